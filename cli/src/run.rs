@@ -7,12 +7,11 @@ use std::net::SocketAddrV4;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use quantrtl_eda::{Effort, EngineKind, Rtl};
+use quantrtl_eda::{Effort, EngineKind, Rtl, Scratch};
 use quantrtl_emu::host::table::Source;
 use quantrtl_emu::host::{self, Engine, Event, Host, Link, Outputs, Simulated, Stats};
 use quantrtl_emu::net::{Cards, NO_CARD};
 use quantrtl_gen::design::Design;
-use tempfile::NamedTempFile;
 
 use crate::console::{progress, say};
 use crate::design::DesignArgs;
@@ -86,9 +85,9 @@ pub fn execute(args: Args) -> Result<Ending> {
     let (mut results, mut extra) = (Output::create(&args.output)?, create(args.tables.written())?);
     let mut stats_file = create(&args.stats)?;
     // A simulator writes its waveform as it goes, so that is kept aside until the run has ended well.
-    let mut wave =
-        create(&args.wave)?.map(|file| Ok::<_, io::Error>((file, NamedTempFile::with_suffix(".vcd")?))).transpose()?;
-    let mut link = link(&design, &args, choice, wave.as_ref().map(|(_, aside)| aside.path()))?;
+    let mut wave = create(&args.wave)?.map(|file| Ok::<_, quantrtl_eda::Error>((file, Scratch::new()?))).transpose()?;
+    let draft = |aside: &Scratch| aside.path().join("wave.vcd");
+    let mut link = link(&design, &args, choice, wave.as_ref().map(|(_, aside)| draft(aside)).as_deref())?;
     let engine = match &mut link {
         Some(link) => Engine::Link(&mut **link),
         None if choice == Choice::Local(EngineKind::Golden) => Engine::Golden,
@@ -98,7 +97,7 @@ pub fn execute(args: Args) -> Result<Ending> {
     let stats = run_with_progress(&*host, engine, outputs, inputs.main.as_ref().and_then(Source::size))?;
 
     stats_file.iter_mut().try_for_each(|file| file.write_all(stats.to_json().as_bytes()))?;
-    wave.iter_mut().try_for_each(|(file, aside)| io::copy(&mut File::open(aside)?, file).map(drop))?;
+    wave.iter_mut().try_for_each(|(file, aside)| io::copy(&mut File::open(draft(aside))?, file).map(drop))?;
     [results]
         .into_iter()
         .chain(extra)

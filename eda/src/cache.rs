@@ -74,7 +74,7 @@ impl Cache {
         compute: impl FnOnce(&Path) -> Result<T>,
     ) -> Result<T> {
         let entry = self.entry(kind, key, |dir| {
-            let scratch = tempfile::tempdir_in(dir).at(dir)?;
+            let scratch = crate::Scratch::within(dir)?;
             let bytes = serde_json::to_vec(&compute(scratch.path())?).at(dir)?;
             fs::write(dir.join("value.json"), bytes).at(dir)
         })?;
@@ -94,7 +94,7 @@ fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
         hash.update((part.len() as u64).to_le_bytes());
         hash.update(part);
     }
-    hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    format!("{:.32x}", hash.finalize())
 }
 
 #[cfg(test)]

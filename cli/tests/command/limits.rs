@@ -32,9 +32,16 @@ fn an_interrupt_leaves_no_child_and_no_file() {
         simulators() { for it in $(grep -lx vvp /proc/*/comm); do readlink ${it%comm}cwd; done 2>&- | grep -F \"$PWD\"; }
         until simulators >&2; do kill -0 $! || exit 3; sleep 0.1; done
         kill -INT $!; wait $!; echo status $?
-        for try in {1..100}; do simulators >&2 || exec ls; sleep 0.1; done; exit 4";
+        for try in {1..100}; do simulators >&2 || { rmdir scratch 2>&- && exec ls; }; sleep 0.1; done; exit 4";
     assert_eq!(
         Desk::new().ok(&format!("exec bash -c {}", shlex::try_quote(script).unwrap())),
-        "status 130\nexamples\nscratch\n"
+        "status 130\nexamples\n"
     );
+}
+
+#[test]
+fn tools_leave_nothing_in_a_temporary_folder_with_a_space() {
+    let script = "mkdir 'my tmp'; export TMPDIR=\"$PWD/my tmp\" QUANTRTL_CACHE=cache
+        quantrtl synth compare --format e3m2 && quantrtl run compare --format e3m2 --engine icarus && rmdir 'my tmp'";
+    assert!(Desk::new().ok(script).contains("LUT"));
 }

@@ -1,19 +1,16 @@
 //! Icarus Verilog: slow, but the one engine that knows X.
 
-use std::env;
 use std::time::Duration;
 
 use quantrtl_emu::bench::{self, Monitor, Ports, Script, Simulator};
-use tempfile::TempDir;
 
 use super::player::{Player, TOP};
-use crate::error::At;
-use crate::{Result, Rtl, Tool};
+use crate::{Result, Rtl, Scratch, Tool};
 
 /// A design compiled by Icarus. Every register and memory starts as X.
 pub struct Icarus {
     player: Player,
-    plain: TempDir,
+    plain: Scratch,
 }
 
 impl Icarus {
@@ -24,8 +21,8 @@ impl Icarus {
     }
 }
 
-fn compile(player: &Player, wave: bool) -> Result<TempDir> {
-    let dir = tempfile::tempdir().at(env::temp_dir())?;
+fn compile(player: &Player, wave: bool) -> Result<Scratch> {
+    let dir = Scratch::new()?;
     let flags = ["-g2005", "-o", "model.vvp", "-s", TOP].map(String::from);
     Tool::Iverilog.run(dir.path(), flags.into_iter().chain(player.write(dir.path(), wave)?))?;
     Ok(dir)

@@ -4,6 +4,7 @@
 //! so a model is compiled once for any number of scripts, and runs without a word to us.
 
 mod card;
+mod compiler;
 mod icarus;
 mod player;
 mod verilator;

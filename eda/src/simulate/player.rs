@@ -1,15 +1,15 @@
 //! Fits the Verilog player to a design, and runs the compiled result.
 
 use std::ffi::OsStr;
+use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
-use std::{env, fs};
 
 use quantrtl_emu::bench::{self, Beats, Monitor, Pattern, Ports, Protocol, Script};
 
 use super::words;
 use crate::error::At;
-use crate::{Error, Result, Rtl, tool};
+use crate::{Error, Result, Rtl, Scratch, process};
 
 /// The player's module.
 pub(super) const TOP: &str = "quantrtl_player";
@@ -50,11 +50,11 @@ impl Player {
         script: &Script,
         monitor: &mut Monitor<'_>,
     ) -> std::result::Result<Duration, bench::Error> {
-        let scratch = tempfile::tempdir().at(env::temp_dir())?;
+        let scratch = Scratch::new()?;
         let dir = scratch.path();
         words::write_script(&dir.join("script"), script).at(dir)?;
         let start = Instant::now();
-        tool::run(program, dir, args, tool::time_limit(1)?)?;
+        process::run(program, dir, args, process::time_limit(1)?)?;
         let time = start.elapsed();
         if let Some(wave) = &script.wave {
             fs::copy(dir.join("wave.vcd"), wave).at(wave)?;
