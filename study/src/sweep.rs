@@ -118,7 +118,8 @@ impl Sweep {
     pub fn channels(&self, design: &Design) -> [u32; 2] {
         match most_channels(design) {
             Some(_) if self.pinned => [design.settings().get(CHANNELS); 2],
-            most => [1, most.unwrap_or(1)],
+            // Its other keys may allow fewer than the key's own range does.
+            most => [1, (2..=most.unwrap_or(1)).rfind(|&count| with_channels(design, count).is_ok()).unwrap_or(1)],
         }
     }
 
@@ -211,4 +212,12 @@ fn admitted(axis: &Axis, settings: &Settings) -> Result<Axis> {
     let spelt = |value| Ok(settings.clone().with(&axis.key, value)?.text(&axis.key).to_owned());
     let values: Vec<String> = axis.values.iter().map(spelt).collect::<Result<_>>()?;
     Ok(Axis { key: axis.key.clone(), values: values.into_iter().unique().collect() })
+}
+
+#[test]
+fn channels_stop_where_the_design_refuses_more() {
+    let mut study = Study::load("crr".as_ref()).unwrap();
+    study.set("lanes", 32);
+    let sweep = Sweep::new(&study).unwrap();
+    assert_eq!(sweep.channels(&sweep.base), [1, 256]);
 }
