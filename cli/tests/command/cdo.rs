@@ -189,3 +189,12 @@ fn the_bits_of_deltas_change_only_with_the_numerics_version() {
         (1, "970.358112122978 627.4487632901511 3.1717482514247752".to_owned())
     );
 }
+
+#[test]
+fn a_format_of_too_little_range_is_warned_of() {
+    let said = |flags: &str| run(flags, &uniform(3, 0.01), &format!("{BOOK}\n0,0.3,1,0.04,0.3")).ends(0, "").err;
+    assert!(said("--accumulator-format e5m23").contains("e5m23 loses probabilities below 6e-5"));
+    for flags in ["", "--format f32", "--format e6m23", "--format e5m23 --subnormals on"] {
+        assert!(!said(flags).contains("loses"), "{flags}");
+    }
+}

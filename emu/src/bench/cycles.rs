@@ -41,11 +41,7 @@ enum Handshake {
 impl Cycles {
     /// Prepares `top`, which must have these ports.
     pub fn new(top: &Arc<Module>, ports: Ports) -> Result<Self, UnknownName> {
-        Self::with_circuit(Circuit::new(top, Options::default()), ports)
-    }
-
-    /// The same for a circuit made with other [`Options`].
-    pub fn with_circuit(mut circuit: Circuit, ports: Ports) -> Result<Self, UnknownName> {
+        let mut circuit = Circuit::new(top, Options::default());
         let handshake = match ports.protocol {
             Protocol::Stream => Handshake::Stream {
                 resetn: circuit.input("aresetn")?,

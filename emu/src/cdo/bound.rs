@@ -1,7 +1,7 @@
 //! How far rounding can take a result from the textbook's.
 
 use quantrtl_gen::cdo::Chip;
-use quantrtl_gen::format::Mode;
+use quantrtl_gen::format::{Format, Mode};
 use quantrtl_gen::function::NormTail;
 use quantrtl_golden::credit::Tranche;
 
@@ -11,11 +11,7 @@ use crate::host::{Fault, Outcome};
 
 /// The largest relative error of one operation, and never less than the textbook's own.
 fn roundoff(mode: Mode) -> f64 {
-    mode.format.unit_roundoff().max(f64::EPSILON / 2.0) * if mode.rounding.is_nearest() { 1.0 } else { 2.0 }
-}
-
-fn smallest_normal(mode: Mode) -> f64 {
-    libm::scalbn(1.0, mode.format.min_exponent())
+    mode.roundoff().max(Mode { format: Format::F64, ..mode }.roundoff())
 }
 
 /// The most by which rounding and flushing can move the sum of any buckets of a distribution of `names`, taken over
@@ -23,9 +19,9 @@ fn smallest_normal(mode: Mode) -> f64 {
 pub(super) fn distribution_bound(chip: &Chip, names: usize, points: usize) -> f64 {
     let (names, points, sum) = (names as f64, points as f64, chip.reply());
     let roundings = 8.0 * (names + 1.0) * (roundoff(chip.convoluter) + roundoff(chip.copula));
-    let flushed = smallest_normal(chip.convoluter).max(smallest_normal(chip.copula));
-    let flushes =
-        4.0 * (names + 1.0) * libm::scalbn(flushed, block_bits(chip) as i32 + 1) + points * smallest_normal(sum);
+    let flushed = chip.convoluter.format.smallest_normal().max(chip.copula.format.smallest_normal());
+    let flushes = 4.0 * (names + 1.0) * libm::scalbn(flushed, block_bits(chip) as i32 + 1)
+        + points * sum.format.smallest_normal();
     libm::expm1(roundings + (points + 4.0) * roundoff(sum)) + f64::from(chip.buckets) * flushes
 }
 
@@ -44,6 +40,19 @@ pub fn loss_bound(chip: &Chip, tranche: &Tranche, names: usize, points: usize) -
 pub(super) fn usual_loss_error(chip: &Chip, tranche: &Tranche) -> f64 {
     let coarsest = [chip.copula, chip.convoluter, chip.reply()].map(roundoff).into_iter().fold(0.0, f64::max);
     16.0 * coarsest * tranche.detach / (tranche.detach - tranche.attach)
+}
+
+/// A warning if the range of a format costs more than its rounding does. The bound then promises nothing.
+pub(super) fn short_range(chip: &Chip) -> Option<String> {
+    let least = |Mode { format, subnormals, .. }| {
+        format.smallest_normal() * if subnormals { 2.0 * format.unit_roundoff() } else { 1.0 }
+    };
+    let mode = [chip.copula, chip.convoluter, chip.reply()].into_iter().find(|&it| least(it) > 16.0 * roundoff(it))?;
+    Some(format!(
+        "{} loses probabilities below {:.0e}, so results may be far off; give it 8 exponent bits",
+        mode.format,
+        least(mode)
+    ))
 }
 
 /// Refuses results that a format of very few bits has blown up.

@@ -137,14 +137,16 @@ impl Tabular for Convolver {
         Ok(Self::new(design))
     }
 
+    fn remarks(&self) -> Vec<String> {
+        bound::short_range(&self.0).into_iter().collect()
+    }
+
     fn example(&self) -> String {
         "probabilities,units\n0.5 0.5,1 1\n0.1 0.2 0.3,1 2 4\n0.002 0.002 0.14 0.9,\n0.25,1.5\n".to_owned()
     }
 
-    fn columns(&self) -> &'static [Column] {
-        const COLUMNS: [Column; 2] =
-            [Column::required("probabilities").or(&["probability"]), Column::optional("units")];
-        &COLUMNS
+    fn columns(&self) -> Vec<Column<'_>> {
+        vec![Column::required("probabilities").or(&["probability"]), Column::optional("units")]
     }
 
     fn read(&self, row: Row, _: usize) -> Outcome<Portfolio> {
@@ -158,8 +160,8 @@ impl Tabular for Convolver {
         Ok(Portfolio { defaults, losses })
     }
 
-    fn results(&self) -> &'static [&'static str] {
-        &["distribution"]
+    fn results(&self) -> Vec<&str> {
+        vec!["distribution"]
     }
 
     fn write(&self, distribution: &Vec<f64>, mut cell: impl FnMut(Value)) {

@@ -5,14 +5,14 @@ use quantrtl_golden::credit::{Price, Terms, Tranche};
 
 use super::pools::{self, Pools};
 use super::scenarios::{self, Scenarios};
-use super::{Pricer, Risk, Trade};
+use super::{Pricer, Risk, Trade, bound};
 use crate::host::table::{Cell, Column, Row, Source, Table, Value};
 use crate::host::{FileOption, HostError, Inputs, Outcome, Tabular};
 
 /// The most deltas that are in memory at once.
 const MOST_DELTAS: usize = 1 << 21;
 
-const COLUMNS: [Column; 10] = [
+const COLUMNS: [Column; 9] = [
     Column::required("attach").or(&["attachment", "attachment_point"]),
     Column::required("detach").or(&["detachment", "detachment_point"]),
     Column::YEARS,
@@ -22,15 +22,7 @@ const COLUMNS: [Column; 10] = [
     Column::optional("detach_correlation").or(&["detach_corr"]),
     Column::optional("running_bp").or(&["running_bps", "running_spread_bp", "coupon_bp"]),
     Column::optional("notional"),
-    pools::POOL,
 ];
-
-/// With one unnamed pool, a book's `index` or `portfolio` is about something else.
-const COLUMNS_FOR_ONE_POOL: [Column; 10] = {
-    let mut columns = COLUMNS;
-    columns[9] = Column::optional("pool");
-    columns
-};
 
 /// The example is small, so that Icarus can run it.
 const EXAMPLE_BOOK: &str = "attach,detach,years,rate,correlation,running_bp,notional
@@ -92,15 +84,18 @@ impl Tabular for Pricer {
     }
 
     fn remarks(&self) -> Vec<String> {
-        [&self.side.pools.remarks[..], &self.side.scenarios.remarks].concat()
+        [&self.side.pools.remarks[..], &self.side.scenarios.remarks, bound::short_range(self.chip()).as_slice()]
+            .concat()
     }
 
     fn example(&self) -> String {
         EXAMPLE_BOOK.to_owned()
     }
 
-    fn columns(&self) -> &'static [Column] {
-        if self.side.pools.are_named() { &COLUMNS } else { &COLUMNS_FOR_ONE_POOL }
+    fn columns(&self) -> Vec<Column<'_>> {
+        // With one unnamed pool, a book's `index` or `portfolio` is about something else.
+        let pool = if self.side.pools.are_named() { pools::POOL } else { pools::POOL.or_else(&[]) };
+        COLUMNS.into_iter().chain([pool]).collect()
     }
 
     fn variants(&self) -> Option<(&'static str, &[String])> {
@@ -138,8 +133,8 @@ impl Tabular for Pricer {
         }
     }
 
-    fn results(&self) -> &'static [&'static str] {
-        &["spread_bp", "upfront", "expected_loss", "value"]
+    fn results(&self) -> Vec<&str> {
+        vec!["spread_bp", "upfront", "expected_loss", "value"]
     }
 
     fn write(&self, risk: &Risk, cell: impl FnMut(Value)) {

@@ -43,7 +43,7 @@ impl Driver for Crr {
         let up = libm::exp(terms.vol * dt.sqrt());
         let (node, gap) = (price * up * up, terms.spot * (up - 1.0 / up));
         let bounds = [price, 4.0 * node / gap, 16.0 * up * (node / gap) / gap, 2.0 * node / dt];
-        let flushed = libm::scalbn(1.0, self.setup_format.min_exponent());
+        let flushed = self.setup_format.smallest_normal();
         for (name, bound, ours, textbook) in
             itertools::izip!(self.figures(), bounds, output.to_array(), golden.to_array())
         {

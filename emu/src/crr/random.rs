@@ -3,10 +3,9 @@
 use quantrtl_gen::crr::Crr;
 use quantrtl_golden::option::{Kind, Style, Terms};
 use rand::Rng;
-use rand::seq::IndexedRandom;
 
 use super::Request;
-use crate::host::Random;
+use crate::host::{Random, pick};
 
 pub fn request(crr: &Crr, random: &mut Random) -> Request {
     let spot = spread(random, 0.5, 500.0);
@@ -55,10 +54,6 @@ fn push_to_an_edge(crr: &Crr, Request { terms, steps }: &mut Request, random: &m
             *fields[random.random_range(0..6)] = pick(random, [0.0, -0.0, -1.0, f64::NAN, f64::INFINITY]);
         }
     }
-}
-
-fn pick<T: Copy, const N: usize>(random: &mut Random, choices: [T; N]) -> T {
-    *choices.choose(random).expect("there is a choice")
 }
 
 /// A number whose logarithm is uniform.

@@ -48,8 +48,8 @@ impl Tabular for Crr {
         to_csv(realistic_chain(0).take(10).map(|contract| *contract))
     }
 
-    fn columns(&self) -> &'static [Column] {
-        &COLUMNS
+    fn columns(&self) -> Vec<Column<'_>> {
+        COLUMNS.into()
     }
 
     fn read(&self, row: Row, _: usize) -> Outcome<Request> {
@@ -69,8 +69,8 @@ impl Tabular for Crr {
         Ok(request)
     }
 
-    fn results(&self) -> &'static [&'static str] {
-        self.figures()
+    fn results(&self) -> Vec<&str> {
+        self.figures().into()
     }
 
     fn write(&self, greeks: &Greeks, cell: impl FnMut(Value)) {

@@ -1,9 +1,9 @@
+use quantrtl_gen::design::Kernel;
 use quantrtl_gen::device::Target;
 use quantrtl_gen::netlist::Library;
 use quantrtl_golden::option::realistic_chain;
 
 use super::*;
-use crate::bench::{Cycles, Ports};
 use crate::host::Simulated;
 
 #[test]
@@ -12,8 +12,8 @@ fn the_chip_replies_with_the_bits_of_values() {
         let crr = Crr { steps, lanes, channels, greeks, ..Crr::default() };
         let requests: Vec<_> =
             realistic_chain(1).take(20).map(|contract| Request { terms: *contract, steps }).collect();
-        let top = Library::build(Target::default(), |library| crr.chip(library)).unwrap();
-        let mut link = Simulated::new(Box::new(Cycles::new(&top, Ports::stream(&top)).unwrap()));
+        let hardware = Library::build(Target::default(), |library| crr.build(library)).unwrap();
+        let mut link = Simulated::cycles(&hardware).unwrap();
         assert_eq!(over(&crr, &mut link, &requests).unwrap(), values(&crr, &requests));
     }
 }

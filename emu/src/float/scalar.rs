@@ -58,11 +58,7 @@ impl Arith for Scalar {
 
     #[inline(always)]
     fn constant(&self, value: f64) -> u128 {
-        if self.mode.format == Format::F64 && (value.is_normal() || value == 0.0) {
-            value.to_bits().into()
-        } else {
-            self.mode.encode(value)
-        }
+        self.mode.encode(value)
     }
 
     #[inline(always)]

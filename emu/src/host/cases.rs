@@ -1,8 +1,14 @@
 //! Random cases with their types erased, for `verify`.
 
 use rand::SeedableRng;
+use rand::seq::IndexedRandom;
 
 use super::{Driver, Engine, LinkError, Random};
+
+/// One of `choices`, for a driver's random cases.
+pub(crate) fn pick<T: Copy, const N: usize>(random: &mut Random, choices: [T; N]) -> T {
+    *choices.choose(random).expect("there is a choice")
+}
 
 /// Numbered cases of some kernel.
 pub trait Cases: Sync {

@@ -45,7 +45,7 @@ impl Inputs {
     }
 
     /// Opens the side table `name`, if it was given.
-    pub fn side_table(&self, name: &str, columns: &'static [Column]) -> Result<Option<Table>, TableError> {
+    pub fn side_table(&self, name: &str, columns: &[Column]) -> Result<Option<Table>, TableError> {
         self.side.get(name).map(|source| Table::open(source, columns, self.conventions)).transpose()
     }
 }

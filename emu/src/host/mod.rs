@@ -18,7 +18,7 @@ mod tabular;
 mod workload;
 
 pub use cases::Cases;
-pub(crate) use cases::Drawn;
+pub(crate) use cases::{Drawn, pick};
 pub use driver::{Driver, Engine, Link, LinkError, Random, Spent};
 pub use fault::{Fault, Outcome};
 pub use inputs::{FileOption, Inputs};

@@ -90,7 +90,7 @@ pub(super) fn extra_columns<D: Tabular>() -> Option<&'static [&'static str]> {
 }
 
 pub(super) fn main_table<D: Tabular>(driver: &D, inputs: &Inputs) -> Result<Table, TableError> {
-    let open = |source: &Source| Table::open(source, driver.columns(), inputs.conventions);
+    let open = |source: &Source| Table::open(source, &driver.columns(), inputs.conventions);
     inputs.main.as_ref().map_or_else(|| open(&Source::text("example", driver.example())), open)
 }
 
@@ -139,7 +139,7 @@ pub(super) fn run<D: Tabular>(
 fn write_headers<D: Tabular>(driver: &D, header: &Header, outputs: &mut Outputs) -> std::io::Result<()> {
     let variant = driver.variants().map(|(column, _)| column);
     let mut lines = Lines::default();
-    let results = [variant.as_slice(), driver.results(), D::HAS_STATUS.then_some("status").as_slice()].concat();
+    let results = [variant.as_slice(), &driver.results(), D::HAS_STATUS.then_some("status").as_slice()].concat();
     write_header(&mut lines, header, &results);
     outputs.results.write_all(&lines.0)?;
     if let (Some(extra), Some(columns)) = (&mut outputs.extra, extra_columns::<D>()) {
@@ -221,13 +221,14 @@ impl<D: Tabular> Batch<'_, D> {
     }
 
     fn result_lines(&self, answers: &Answers<D>, lines: Range<usize>, text: &mut Lines) {
+        let results = self.driver.results().len();
         for line in lines {
             text.push_row(self.row(line));
             self.variant(line).into_iter().for_each(|name| text.push(name));
             let answer = answers.get(line);
             match answer {
                 Ok((_, output)) => self.driver.write(output, |value| text.push(value)),
-                Err(_) => self.driver.results().iter().for_each(|_| text.push(Value::Empty)),
+                Err(_) => (0..results).for_each(|_| text.push(Value::Empty)),
             }
             if D::HAS_STATUS {
                 text.push(Value::Text(answer.map_or_else(Fault::status, |_| "ok")));

@@ -70,7 +70,7 @@ pub trait Studied: Tabular {
 
     /// The names of the figures whose errors are measured: the results, and the last column of any second table.
     fn figure_names(&self) -> Vec<&str> {
-        self.results().iter().chain(run::extra_columns::<Self>().and_then(<[_]>::last)).copied().collect()
+        self.results().into_iter().chain(run::extra_columns::<Self>().and_then(<[_]>::last).copied()).collect()
     }
 
     /// Calls `figure` with an index into [`Studied::figure_names`] and a number. A figure may have many numbers.

@@ -34,7 +34,7 @@ pub trait Tabular: Driver + Sized + 'static {
     fn example(&self) -> String;
 
     /// The columns of the main table, in the order in which [`Row::cells`] gives them.
-    fn columns(&self) -> &'static [Column];
+    fn columns(&self) -> Vec<Column<'_>>;
 
     /// If each row is computed in several ways, such as under scenarios: a column to tell them apart, and their names.
     fn variants(&self) -> Option<(&'static str, &[String])> {
@@ -45,7 +45,7 @@ pub trait Tabular: Driver + Sized + 'static {
     fn read(&self, row: Row, variant: usize) -> Outcome<Self::Input>;
 
     /// The names of the results, without `status`.
-    fn results(&self) -> &'static [&'static str];
+    fn results(&self) -> Vec<&str>;
 
     /// Calls `cell` once for each of [`Tabular::results`].
     fn write(&self, output: &Self::Output, cell: impl FnMut(Value));

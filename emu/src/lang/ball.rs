@@ -50,7 +50,7 @@ impl Number for Ball {
     }
 
     fn new(value: f64, mode: Mode) -> Self {
-        Self::around(value, (super::bits::decode(mode, super::bits::encode(mode, value)) - value).abs())
+        Self::around(value, (mode.decode(mode.encode(value)) - value).abs())
     }
 
     fn apply(node: &Node, [a, b, c]: [Self; 3]) -> Self {

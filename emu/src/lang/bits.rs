@@ -1,23 +1,11 @@
 //! A formula on bit patterns, operator by operator as the hardware has it.
 
-use quantrtl_gen::format::{Format, Mode};
+use quantrtl_gen::format::Mode;
 use quantrtl_gen::lang::{Graph, Node, Op, Program};
 use quantrtl_gen::operator::Operation;
 
 use super::direct::Number;
 use crate::float::evaluate;
-
-/// [`Mode::encode`], and quick in binary64.
-#[inline]
-pub(super) fn encode(mode: Mode, value: f64) -> u128 {
-    if mode.format == Format::F64 && value.is_normal() { value.to_bits().into() } else { mode.encode(value) }
-}
-
-/// [`Mode::decode`], and quick in binary64.
-#[inline]
-pub(super) fn decode(mode: Mode, bits: u128) -> f64 {
-    if mode.format == Format::F64 { f64::from_bits(bits as u64) } else { mode.decode(bits) }
-}
 
 /// A flag is 0 or 1.
 impl Number for u128 {
@@ -26,7 +14,7 @@ impl Number for u128 {
     }
 
     fn new(value: f64, mode: Mode) -> Self {
-        encode(mode, value)
+        mode.encode(value)
     }
 
     fn apply(node: &Node, [a, b, c]: [Self; 3]) -> Self {

@@ -4,7 +4,6 @@ use quantrtl_gen::format::{Format, Mode};
 use quantrtl_gen::lang::Program;
 
 use super::ball::Ball;
-use super::bits;
 
 /// A row's outputs, or a grid's cells field by field.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,11 +41,9 @@ impl Numbers {
     pub(super) fn of_bits(program: &Program, mut patterns: Vec<u128>) -> Self {
         let share = patterns.len() / program.outputs.len();
         let modes = program.output_modes().flat_map(|mode| std::iter::repeat_n(mode, share));
-        let decode = |(mode @ Mode { format, .. }, pattern): (Mode, &mut u128)| {
-            if *pattern & !format.sign_bit() > format.infinity() {
-                *pattern = format.nan();
-            }
-            bits::decode(mode, *pattern)
+        let decode = |(mode, pattern): (Mode, &mut u128)| {
+            *pattern = mode.format.canonical(*pattern);
+            mode.decode(*pattern)
         };
         let values = modes.zip(&mut patterns).map(decode).collect();
         Self { values, detail: if rides_in_binary64(program) { Detail::None } else { Detail::Bits(patterns) } }

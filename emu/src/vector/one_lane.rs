@@ -35,8 +35,7 @@ impl Lanes for Scalar {
 
     #[inline]
     fn unpack(&self, value: u128, mut bits: impl FnMut(usize, u128)) {
-        let format = self.mode().format;
-        bits(0, if value & !format.sign_bit() > format.infinity() { format.nan() } else { value });
+        bits(0, self.mode().format.canonical(value));
     }
 
     #[inline]

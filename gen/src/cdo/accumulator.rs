@@ -35,7 +35,7 @@ pub fn accumulator(library: &Library, chip: &Chip) -> Arc<Module> {
 
         let drained = span.ends & field("closes");
         let (lane, turn) = (m.register("lane", lanes::lane_bits(chip)).reset_to(0), m.register("turn", 1).reset_to(0));
-        lane.next_when(span.ends, field("closes").select(m.zeros(lane.width()), *lane + 1));
+        lane.count(span.ends, field("closes"));
         turn.next(*turn ^ drained);
         let (index, valid) = (span.index.bits(..bits_for(chip.results())), span.within(field("results")));
         m.output("drained", drained.delay_control(1));
@@ -48,7 +48,7 @@ pub fn accumulator(library: &Library, chip: &Chip) -> Arc<Module> {
             first.next_when(span.ends, field("last"));
             let [valid, index, first, weight] = [valid, index, *first, field("weight")];
             value = Term { arrival: latency, valid, index, first, weight, value }.add_to_sums(&update);
-            latency += update.latency.unwrap_or(0);
+            latency += update.cycles();
         }
 
         let parts = [("tag", field("tag").delay(latency)), ("index", index.delay(latency)), ("value", value)];
@@ -98,7 +98,7 @@ const READ: u32 = Storage::Block.latency() + 1;
 
 /// Cycles from one read of a sum to the next that sees it updated.
 fn loop_cycles(update: &Module) -> u32 {
-    READ + update.latency.unwrap_or(0) - lanes::plain_stage(update) + 1
+    READ + update.cycles() - lanes::plain_stage(update) + 1
 }
 
 /// One result of one lane. `value` comes `arrival` cycles after the rest.
@@ -116,7 +116,7 @@ impl<'m> Term<'m> {
     /// The new sum, the latency of `update` after `value`.
     fn add_to_sums(&self, update: &Arc<Module>) -> Signal<'m> {
         let m = self.valid.builder();
-        let (needed, written) = (self.arrival + lanes::plain_stage(update), self.arrival + update.latency.unwrap_or(0));
+        let (needed, written) = (self.arrival + lanes::plain_stage(update), self.arrival + update.cycles());
         let sums = m.ram("sums", Storage::Block, self.index.width(), self.weight.width());
         let old = sums.read(self.index.delay(needed - READ)).reg_unless(self.first.delay(needed - 1));
         let inputs = [("plain", old), ("weight", self.weight.delay(self.arrival)), ("weighted", self.value)];

@@ -16,7 +16,7 @@ use crate::operator::Operation;
 
 /// Cycles in a round: one for each lane, and enough for the running product to come round.
 pub fn period(library: &Library, chip: &Chip) -> u32 {
-    chip.lanes.max(latency(&product(library, chip.copula)) + 1).max(SHORTEST)
+    chip.lanes.max(product(library, chip.copula).cycles() + 1).max(SHORTEST)
 }
 
 pub fn copula(library: &Library, chip: &Chip) -> Arc<Module> {
@@ -25,17 +25,17 @@ pub fn copula(library: &Library, chip: &Chip) -> Arc<Module> {
         m.about(format!("Each lane's weight for a round of {period} cycles, under a bit that says it is mirrored."));
         m.mark_unit();
         let (odds, product, weigh) = (odds(library, chip), product(library, chip.copula), weigh(library, chip));
-        m.set_latency(latency(&odds) + 1 + latency(&weigh));
+        m.set_latency(odds.cycles() + 1 + weigh.cycles());
 
-        let inputs = odds.ports.iter().filter(|port| port.direction == Direction::Input);
+        let inputs = odds.facing(Direction::Input);
         let inputs: Vec<_> = inputs.map(|port| (&*port.name, m.input(&port.name, port.width))).collect();
-        let [action, first] = [m.input("action", 2), m.input("first", 1)].map(|flag| flag.delay(latency(&odds)));
+        let [action, first] = [m.input("action", 2), m.input("first", 1)].map(|flag| flag.delay(odds.cycles()));
         let odds = m.instance("odds", &odds, &inputs);
         let [default, mirrored, small, large] = ["chance", "mirrored", "lesser", "greater"].map(|it| odds.output(it));
         let [is_name, is_bump, is_scale] = [Round::Name, Round::Bump, Round::Scale].map(|it| action.equals(it as u128));
 
         let (one, running) = (Logic::new(m, chip.copula).constant(1.0), m.wire("running", chip.copula.width()));
-        let scale = first.select(one, running.delay(period - latency(&product) - 1)).named("scale");
+        let scale = first.select(one, running.delay(period - product.cycles() - 1)).named("scale");
         let factors = [("a", is_scale.select(one, scale).reg()), ("b", is_name.select(large, one).reg())];
         running.drive(m.instance("product", &product, &factors).output("y"));
 
@@ -86,8 +86,4 @@ fn weigh(library: &Library, chip: &Chip) -> Arc<Module> {
         let weight = Logic::new(m, chip.convoluter).convert(quotient, chip.copula);
         m.output("weight", m.concat([m.input("mirrored", 1), weight]));
     })
-}
-
-fn latency(pipeline: &Module) -> u32 {
-    pipeline.latency.unwrap_or(0)
 }

@@ -1,7 +1,7 @@
 //! The convoluter: lanes in lockstep, each with a distribution of its own.
 //!
-//! Lanes come in groups that share a memory of weights and one of results. Every signal runs down the chain of groups, one register to a
-//! group, so that all wires are short and every group sees the same sequence. Nothing here is reset.
+//! Lanes come in groups that share a memory of weights and one of results. Every signal runs down the chain of groups,
+//! one register to a group, so that all wires are short and every group sees the same sequence. Nothing here is reset.
 
 use std::iter::successors;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ pub fn lane_bits(chip: &Chip) -> u32 {
 
 /// Cycles from a step's addresses to its write. The next step may read that word as many cycles after it.
 pub fn write_delay(library: &Library, chip: &Chip) -> u32 {
-    READ + update(library, chip.convoluter, chip.convoluter).latency.unwrap_or(0)
+    READ + update(library, chip.convoluter, chip.convoluter).cycles()
 }
 
 /// Cycles from `drain_address` to the result at the end of the chain.

@@ -29,7 +29,7 @@ pub fn loader(library: &Library, chip: &Chip) -> Arc<Module> {
         let gathered = m.register("gathered", bits_for(chip.lanes).max(1)).reset_to(0);
         let is_last = protocol.point.get(requests.data, "go") | gathered.equals(u128::from(chip.lanes - 1));
         let closes = (takes(Kind::Point) & is_last).named("closes");
-        gathered.next_when(takes(Kind::Point), is_last.select(m.zeros(gathered.width()), *gathered + 1));
+        gathered.count(takes(Kind::Point), is_last);
         m.output("request", request);
         m.output("load_step", loads(Kind::Step));
         m.output("load_round", loads(Kind::Round));
@@ -57,7 +57,7 @@ pub fn loader(library: &Library, chip: &Chip) -> Arc<Module> {
         blocked.set_clear(closes, looked_up);
 
         let copula = copula::copula(library, chip);
-        let latency = lookup + copula.latency.unwrap_or(0);
+        let latency = lookup + copula.cycles();
         let turn = m.register("turn", 1).reset_to(0);
         turn.next(*turn ^ rounds.done);
         let slot = m.concat([rounds.round.msb() ^ *turn, rounds.round.bits(..rounds.round.width() - 1)]);
@@ -86,7 +86,7 @@ impl<'m> Rounds<'m> {
         let (lane, round) = (m.wire("lane", bits_for(period)), m.register("round", last_round.width()));
         let wraps = (*running & lane.equals(u128::from(period - 2))).reg().named("wraps");
         lane.drive((lane + 1).reg_unless(wraps | !*running));
-        round.next_when(start | wraps, start.select(m.zeros(round.width()), *round + 1));
+        round.count(start | wraps, start);
         let done = (wraps & round.equals(last_round).reg()).named("done");
         running.set_clear(start, done);
         Self { running: *running, lane, round: *round, done }

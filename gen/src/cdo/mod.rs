@@ -19,7 +19,8 @@ mod protocol;
 mod sequencer;
 mod span;
 
-pub use design::{CDO, CONVOLUTER, Cdo, Convoluter};
+pub(crate) use design::{CDO, CONVOLUTER};
+pub use design::{Cdo, Convoluter};
 pub use protocol::{Kind, Protocol, Round, Source, Step};
 
 use crate::format::Mode;

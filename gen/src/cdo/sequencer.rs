@@ -49,7 +49,7 @@ pub fn sequencer(library: &Library, chip: &Chip) -> Arc<Module> {
         let last_begins = advance & layout.get(next, "last");
         advance.drive(*more & span.free);
         more.set_clear(start.delay_control(Storage::Block.latency()), last_begins);
-        number.next_when(start | advance, start.select(m.zeros(number.width()), *number + 1));
+        number.count(start | advance, start);
 
         let step = next.reg_when(advance).named("step");
         let field = |name: &str| layout.get(step, name);
@@ -76,7 +76,7 @@ pub fn sequencer(library: &Library, chip: &Chip) -> Arc<Module> {
         let write = span.within(field("count"));
         let emit = (write & field("emit")).reg().named("emits");
         let emitted = m.register("emitted", bits_for(chip.results()));
-        emitted.next_when(start | emit, start.select(m.zeros(emitted.width()), *emitted + 1));
+        emitted.count(start | emit, start);
         m.output("write", write.reg().delay(write_delay));
         m.output("write_address", address("to").reg().delay(write_delay));
         m.output("emit", emit.delay(write_delay));

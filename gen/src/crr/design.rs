@@ -1,6 +1,7 @@
 //! The design `crr`: its keys, and what its datasheet says.
 
-use super::{Crr, Pace, Plan};
+use super::Crr;
+use super::chip::{Pace, Plan};
 use crate::design::{DesignError, Hardware, Interface, Kernel, Key, Preset, Settings};
 use crate::format::Format;
 use crate::netlist::Library;
@@ -63,7 +64,8 @@ impl Kernel for Crr {
     }
 
     fn build(&self, library: &Library) -> Hardware {
-        let (plan, pace) = (Plan::new(self, library.target().dies()), Pace::new(self, library));
+        let plan = Plan::new(self, library.target().dies());
+        let pace = Pace::new(self, &plan, library);
         let facts = [
             ("Nodes a cycle", (self.lanes * self.channels).to_string()),
             ("Trees for each request", self.trees().to_string()),
@@ -73,7 +75,7 @@ impl Kernel for Crr {
             ("Error of a price", format!("at most {:.1e} x max(spot, strike)", self.error_bound(self.steps))),
         ];
         Hardware {
-            top: self.chip(library),
+            top: self.chip(library, &plan),
             interface: Interface::Stream {
                 requests: vec![("request".to_owned(), self.request())],
                 replies: vec![("reply".to_owned(), self.reply())],

@@ -13,8 +13,7 @@ pub mod setup;
 use std::ops::RangeInclusive;
 
 pub use beats::Refusal;
-pub use chip::{Group, Pace, Plan};
-pub use design::CRR;
+pub(crate) use design::CRR;
 
 use crate::format::{Format, Mode};
 
@@ -89,8 +88,7 @@ impl Crr {
 
     /// The largest relative error of one operation, in the lanes or in the set-up.
     pub fn roundoff(&self) -> f64 {
-        let lane = self.mode.format.unit_roundoff() * if self.mode.rounding.is_nearest() { 1.0 } else { 2.0 };
-        lane.max(self.setup_format.unit_roundoff())
+        self.mode.roundoff().max(self.setup_format.unit_roundoff())
     }
 
     /// How far a price that the engine accepts may be from the textbook's, as a fraction of `max(spot, strike)`.

@@ -93,7 +93,7 @@ impl Kernel for Operator {
         let flags = "From bit 4 down, `flags` is: invalid, divide by zero, overflow, underflow, inexact. Tininess is \
                      detected after rounding, and a NaN result is the canonical quiet NaN.";
         Hardware {
-            interface: Interface::Operator { latency: top.latency.unwrap_or(0) },
+            interface: Interface::Operator { latency: top.cycles() },
             top,
             facts: vec![("Arithmetic".to_owned(), self.mode.to_string())],
             notes: vec![result.to_owned(), flags.to_owned()],

@@ -23,7 +23,7 @@ pub struct Delays {
 
 impl Delays {
     /// Kintex UltraScale, speed grade 2: the rule of thumb that 5 levels reach 308 MHz.
-    pub const ULTRASCALE: Self = Self {
+    pub(super) const ULTRASCALE: Self = Self {
         register: 440,
         lut: 560,
         lut_inputs: 6,
@@ -35,10 +35,10 @@ impl Delays {
     };
 
     /// Artix-7, speed grade 2: the same rule, with 5 levels at 200 MHz.
-    pub const ARTIX7: Self = Self { register: 700, lut: 860, carry: 860, tile: (24, 17), ..Self::ULTRASCALE };
+    pub(super) const ARTIX7: Self = Self { register: 700, lut: 860, carry: 860, tile: (24, 17), ..Self::ULTRASCALE };
 
     /// ECP5, speed grade 8, from the slowest paths of adders that nextpnr has routed.
-    pub const ECP5: Self = Self {
+    pub(super) const ECP5: Self = Self {
         register: 900,
         lut: 850,
         lut_inputs: 4,
@@ -50,7 +50,7 @@ impl Delays {
     };
 
     /// The fastest clock at which `logic` picoseconds fit in a stage.
-    pub const fn mhz_for(&self, logic: u32) -> u32 {
+    pub(crate) const fn mhz_for(&self, logic: u32) -> u32 {
         1_000_000 / (self.register + logic)
     }
 }

@@ -121,7 +121,7 @@ impl Target {
     }
 
     /// The widest addition that fits in a stage.
-    pub fn longest_chain(self) -> u32 {
+    pub(crate) fn longest_chain(self) -> u32 {
         let delays = self.delays();
         (self.budget().saturating_sub(delays.lut + delays.carry_ends) / delays.carry).max(1) * delays.carry_bits
     }

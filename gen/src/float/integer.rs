@@ -16,7 +16,7 @@ pub fn accumulate<'m>(base: Signal<'m>, addend: Signal<'m>, carry: Signal<'m>, n
 
 /// `bits * 2^offset`, as part of a [`sum`].
 #[derive(Clone, Copy)]
-pub struct Term<'m> {
+struct Term<'m> {
     bits: Signal<'m>,
     offset: u32,
     /// A bound on the term's value, which spares a sum the carries that cannot happen.
@@ -24,13 +24,8 @@ pub struct Term<'m> {
 }
 
 impl<'m> Term<'m> {
-    /// The term `bits * 2^offset`.
-    pub fn new(bits: Signal<'m>, offset: u32) -> Self {
-        Self { bits, offset, most: largest(bits.width()) * 2f64.powi(offset as i32) }
-    }
-
     /// The term `a * b * 2^offset`, from one DSP, or from gates if either has only one bit.
-    pub fn product(a: Signal<'m>, b: Signal<'m>, offset: u32) -> Self {
+    fn product(a: Signal<'m>, b: Signal<'m>, offset: u32) -> Self {
         let bits = match (a.width(), b.width()) {
             (1, width) => b & a.repeat(width),
             (width, 1) => a & b.repeat(width),
@@ -64,7 +59,7 @@ fn largest(width: u32) -> f64 {
 /// The lowest `width` bits of the sum of `terms`, of which there must be at least one below bit `width`.
 ///
 /// Neighbours are added in pairs, so that the carry chains overlap little and stay short.
-pub fn sum<'m>(terms: impl IntoIterator<Item = Term<'m>>, width: u32, name: &str) -> Signal<'m> {
+fn sum<'m>(terms: impl IntoIterator<Item = Term<'m>>, width: u32, name: &str) -> Signal<'m> {
     let mut terms =
         terms.into_iter().filter(|term| term.offset < width).sorted_by_key(|term| term.offset).collect_vec();
     // A lone bit rides for nothing just below another term.

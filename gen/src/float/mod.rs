@@ -1,7 +1,7 @@
 //! The logic of the IEEE 754 operators, in any [`Mode`](crate::format::Mode).
 //!
-//! Each operator is written without registers, as the textbook's steps: [`unpack`] the operands, compute an
-//! [`Unrounded`] result and its [`Special`] cases, then [`round_and_pack`]. The cheaper modes use the same steps, in
+//! Each operator is written without registers, as the textbook's steps: `unpack` the operands, compute an
+//! `Unrounded` result and its `Special` cases, then `round_and_pack`. The cheaper modes use the same steps, in
 //! which what they lack is a constant that folds away.
 //!
 //! ```
@@ -36,12 +36,13 @@ mod unpack;
 
 use std::sync::Arc;
 
-pub use exponent::Exponent;
-pub use integer::{Term, accumulate, multiply, sum};
+pub(crate) use exponent::Exponent;
+use integer::accumulate;
+pub(crate) use integer::multiply;
 pub use logic::Logic;
-pub use round::{Outcome, Special, Unrounded, round_and_pack};
-pub use shift::Sticky;
-pub use unpack::{Unpacked, unpack};
+pub(crate) use round::{Outcome, Special, Unrounded, round_and_pack};
+pub(crate) use shift::Sticky;
+pub(crate) use unpack::{Unpacked, unpack};
 
 use crate::function;
 use crate::netlist::{Builder, Library, Module};

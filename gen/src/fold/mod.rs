@@ -98,7 +98,7 @@ impl<'m> Fold<'m> {
             time += 1;
         }
         unit.operands[(time % self.interval) as usize] = Some(operands.iter().map(|&x| self.at(x, time)).collect());
-        self.value(time + 1 + pipeline.latency.unwrap_or(0), unit.placed.output("y"))
+        self.value(time + 1 + pipeline.cycles(), unit.placed.output("y"))
     }
 
     /// Ends the formula. It takes a job when `offer` is set and the interval allows.
@@ -120,7 +120,7 @@ impl<'m> Fold<'m> {
 
     /// Gives each input of a unit a register, and a choice by phase of what goes into it.
     fn connect(&self, unit: &Unit<'m>) {
-        let inputs = unit.module.ports.iter().filter(|port| port.direction == Direction::Input);
+        let inputs = unit.module.facing(Direction::Input);
         for (index, port) in inputs.enumerate() {
             let name = format!("{}_{}", unit.module.name, port.name);
             let mut sources: Vec<Signal> = Vec::new();

@@ -116,6 +116,17 @@ impl Format {
         self.infinity() | 1 << (self.fraction_bits - 1)
     }
 
+    /// `bits`, but the canonical NaN for any other.
+    #[inline]
+    pub const fn canonical(self, bits: u128) -> u128 {
+        if bits & !self.sign_bit() > self.infinity() { self.nan() } else { bits }
+    }
+
+    /// The smallest normal number, or 0 if binary64 cannot hold it.
+    pub fn smallest_normal(self) -> f64 {
+        libm::scalbn(1.0, self.min_exponent())
+    }
+
     /// The largest relative error of rounding to nearest: half a unit in the last place of 1.0.
     pub fn unit_roundoff(self) -> f64 {
         libm::scalbn(1.0, -(self.precision() as i32))

@@ -114,6 +114,11 @@ impl Mode {
         matches!(self.domain, Domain::Signed)
     }
 
+    /// The largest relative error of one rounding.
+    pub fn roundoff(self) -> f64 {
+        self.format.unit_roundoff() * if self.rounding.is_nearest() { 1.0 } else { 2.0 }
+    }
+
     /// Bits in a stored number.
     #[inline]
     pub const fn width(self) -> u32 {

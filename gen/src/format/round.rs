@@ -98,9 +98,9 @@ impl Mode {
     }
 
     /// The bits of `value`, rounded by this mode.
-    #[inline]
+    #[inline(always)]
     pub fn encode(self, value: f64) -> u128 {
-        if self.format == Format::F64 && value.is_normal() && value > 0.0 {
+        if self.format == Format::F64 && (value.is_normal() || value == 0.0) {
             return value.to_bits().into();
         }
         self.recode(Format::F64, value.to_bits().into())

@@ -53,7 +53,7 @@ pub fn feed<'m>(request: &Request<'m>, body: impl FnOnce(Signal<'m>) -> Signal<'
     let lacks = (decides & words.is_zero()).delay_control(1).named("lacks");
     starts.drive(decides & words.any());
     running.set_clear(starts, ends);
-    index.next_when(decides | steps, decides.select(m.zeros(INDEX_BITS), *index + 1));
+    index.count(decides | steps, decides);
     left.next_when(decides | steps, decides.select(words, *left - 1));
     let takes = ends.delay_control(1).named("takes");
     idle.set_clear((takes | lacks).delay_control(2), begins);

@@ -76,8 +76,7 @@ pub fn jobs<'m>(
     due.set_clear(news.delay_control(1) & !session.changing, reports | session.changing);
     let is_own = (reports | wires.sends).delay_control(1).named("is_own");
     let pushes = answers | reports | wires.sends;
-    pending
-        .next_when(pushes ^ wires.finishes, *pending + m.concat([wires.finishes.repeat(bits_for(DEPTH)), m.bit(true)]));
+    pending.tally(pushes ^ wires.finishes, wires.finishes);
 
     let [is_arp, is_ping, is_hello] = [got.is_arp, got.is_ping, is_hello].map(Signal::reg);
     let is_reply = (replies.again | wires.sends).reg();

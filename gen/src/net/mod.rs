@@ -52,7 +52,7 @@ pub const MAC_PERIOD_PS: u64 = 6400;
 /// The fewest cycles of the slower clock for which `mac_aresetn` must be low.
 pub const RESET_CYCLES: u64 = 16;
 /// The instances that lead from the top module to the kernel's.
-pub const KERNEL_PATH: [&str; 2] = ["core", "kernel"];
+pub(crate) const KERNEL_PATH: [&str; 2] = ["core", "kernel"];
 
 /// A kernel behind the front end.
 #[derive(Clone, Debug)]

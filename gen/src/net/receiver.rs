@@ -79,7 +79,7 @@ fn arrivals<'m>(m: &'m Builder) -> (Words<'m>, Ending<'m>) {
         .map(|(name, width)| m.input(&format!("rx_axis_{name}"), width));
     let (data, keep, valid, last, user) = (data.reg(), keep.reg(), valid.delay_control(1), last.reg(), user.reg());
     let index = m.register("rx_index", INDEX_BITS).reset_to(0);
-    index.next_when(valid & (last | !index.all()), last.select(m.zeros(INDEX_BITS), *index + 1));
+    index.count(valid & (last | !index.all()), last);
     let ragged = m.register("ragged", 1).reset_to(0);
     ragged.next_when(valid, !last & (*ragged | !keep.all()));
     let bytes = (0..8).rfold(m.constant(8, 4), |more, byte| keep.bit(byte).select(more, u128::from(byte)));

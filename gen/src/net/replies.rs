@@ -58,7 +58,7 @@ pub fn replies<'m>(
         (fill.equals(u128::from(identity.full_reply_words())), m.register("is_whole", 1).reset_to(0));
     let closes = (is_full | *is_whole & !words.valid & made.equals(*acked).reg()).named("closes");
     words.ready.drive(!is_full & (!closes & !(*made - *freed).msb()).reg());
-    fill.next_when(closes | words.moves(), closes.select(m.zeros(INDEX_BITS), *fill + 1));
+    fill.count(closes | words.moves(), closes);
     is_whole.next_when(closes | words.moves(), !closes & words.data.msb());
     made.next_when(closes, *made + 1);
 

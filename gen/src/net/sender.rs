@@ -53,7 +53,7 @@ pub fn send<'m>(composed: &Composed<'m>) -> Signal<'m> {
 
     let used = m.register("tx_used", bits_for(WORDS)).reset_to(0);
     let (more, fewer) = (composed.words.valid, words.moves().delay_control(1));
-    used.next_when(more ^ fewer, *used + m.concat([fewer.repeat(used.width() - 1), m.bit(true)]));
+    used.tally(more ^ fewer, fewer);
     !used.msb()
 }
 

@@ -27,6 +27,7 @@ mod library;
 mod module;
 mod names;
 mod node;
+mod operators;
 mod signal;
 mod simplify;
 mod state;
@@ -35,12 +36,12 @@ pub use builder::Builder;
 pub use instance::Placed;
 pub use library::Library;
 pub use module::{Direction, Instance, Memory, Module, Port, Storage, Write};
-pub use names::is_keyword;
 pub use node::{Binary, Id, Node, Op, Reduce};
 pub use signal::{Operand, Signal, bits_for};
 pub use state::{Ram, Register};
 
 pub(crate) use check::finish;
+pub(crate) use names::is_keyword;
 pub(crate) use node::mask;
 pub(crate) use state::SHORTEST_SHIFT_REGISTER;
 

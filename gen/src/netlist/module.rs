@@ -125,6 +125,16 @@ impl Module {
         self.ports.iter().find(|port| port.name == name)
     }
 
+    /// Its ports that face one way.
+    pub fn facing(&self, direction: Direction) -> impl Iterator<Item = &Port> {
+        self.ports.iter().filter(move |port| port.direction == direction)
+    }
+
+    /// The [`Self::latency`] of a module that has one, as every pipeline does, and 0 for any other.
+    pub fn cycles(&self) -> u32 {
+        self.latency.unwrap_or(0)
+    }
+
     /// Whether it has any state, and so a clock port.
     pub fn is_clocked(&self) -> bool {
         self.nodes.iter().any(|node| node.op.is_state())

@@ -104,7 +104,7 @@ fn stems(module: &Module) -> Vec<String> {
         });
     }
 
-    let outputs = module.ports.iter().filter(|port| port.direction == Direction::Output);
+    let outputs = module.facing(Direction::Output);
     let mut sinks: Vec<(Id, String)> = outputs.map(|port| (port.node, port.name.clone())).collect();
     for instance in &module.instances {
         sinks.extend(

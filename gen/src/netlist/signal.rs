@@ -1,6 +1,6 @@
 //! Combinational logic, as expressions on signals.
 
-use std::ops::{self, Bound, RangeBounds};
+use std::ops::{Bound, RangeBounds};
 
 use super::{Binary, Builder, Id, Op, Reduce};
 
@@ -202,7 +202,7 @@ impl<'m> Signal<'m> {
         }
     }
 
-    fn sum(self, other: Self, carry: Option<Self>) -> Self {
+    pub(super) fn sum(self, other: Self, carry: Option<Self>) -> Self {
         let (width, chain) = (self.width(), self.longest_chain());
         if width > chain && width == other.width() {
             let split = chain - 1;
@@ -213,7 +213,7 @@ impl<'m> Signal<'m> {
         self.builder.add(Op::Add { a: self.id, b: other.id, carry: carry.map(|carry| carry.id) }, width)
     }
 
-    fn product(self, other: Self) -> Self {
+    pub(super) fn product(self, other: Self) -> Self {
         self.builder.add(Op::Binary(Binary::Mul, self.id, other.id), self.width() + other.width())
     }
 
@@ -234,7 +234,7 @@ impl<'m> Signal<'m> {
         self.builder.add(Op::Reduce(op, self.id), 1)
     }
 
-    fn binary(self, op: Binary, other: impl Operand<'m>) -> Self {
+    pub(super) fn binary(self, op: Binary, other: impl Operand<'m>) -> Self {
         self.builder.add(Op::Binary(op, self.id, self.matching(other).id), self.width())
     }
 
@@ -243,7 +243,7 @@ impl<'m> Signal<'m> {
         self.builder.library().target().delays().lut_inputs.pow(2)
     }
 
-    fn longest_chain(self) -> u32 {
+    pub(super) fn longest_chain(self) -> u32 {
         if self.builder.cut { self.builder.library().target().longest_chain() } else { u32::MAX }
     }
 
@@ -265,43 +265,5 @@ impl<'m> Signal<'m> {
     /// Fails the build with a message that names this signal and goes on with `problem`.
     pub fn fail(self, problem: String) {
         self.builder.fail(self.id, problem);
-    }
-}
-
-macro_rules! operator {
-    ($trait:ident, $method:ident, $operand:ty, |$a:ident, $b:ident| $body:expr) => {
-        impl<'m> ops::$trait<$operand> for Signal<'m> {
-            type Output = Self;
-
-            fn $method(self, $b: $operand) -> Self {
-                let $a = self;
-                $body
-            }
-        }
-    };
-    ($trait:ident, $method:ident, |$a:ident, $b:ident| $body:expr) => {
-        operator!($trait, $method, Self, |$a, $b| $body);
-        operator!($trait, $method, u128, |$a, $b| $body);
-    };
-}
-
-operator!(BitAnd, bitand, |a, b| a.binary(Binary::And, b));
-operator!(BitOr, bitor, |a, b| a.binary(Binary::Or, b));
-operator!(BitXor, bitxor, |a, b| a.binary(Binary::Xor, b));
-operator!(Add, add, |a, b| a.sum(a.matching(b), None));
-operator!(Sub, sub, |a, b| if a.width() > a.longest_chain() {
-    a.add_carry(!a.matching(b), a.builder.bit(true))
-} else {
-    a.binary(Binary::Sub, b)
-});
-operator!(Mul, mul, Self, |a, b| a.product(b));
-operator!(Shl, shl, u32, |a, by| a.builder.concat([a, a.builder.zeros(by)]).bits(..a.width()));
-operator!(Shr, shr, u32, |a, by| a.bits(by.min(a.width())..).resize(a.width()));
-
-impl ops::Not for Signal<'_> {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        self.builder.add(Op::Not(self.id), self.width())
     }
 }

@@ -89,6 +89,16 @@ impl<'m> Register<'m> {
         self.define(Some(enable.expect_width(1, "an enable")), value);
     }
 
+    /// A counter: on `step` it goes up by one, or to zero if `restart` is set.
+    pub fn count(self, step: Signal<'m>, restart: Signal<'m>) {
+        self.next_when(step, restart.select(self.builder.zeros(self.width()), *self + 1));
+    }
+
+    /// A tally: on `step` it goes up by one, or down by one if `down` is set.
+    pub fn tally(self, step: Signal<'m>, down: Signal<'m>) {
+        self.next_when(step, *self + self.builder.concat([down.repeat(self.width() - 1), self.builder.bit(true)]));
+    }
+
     /// A flag: it is raised by `set`, and otherwise lowered by `clear`.
     pub fn set_clear(self, set: Signal<'m>, clear: Signal<'m>) {
         self.next(set | (*self & !clear));

@@ -5,7 +5,7 @@ use crate::netlist::{Direction, Id, Module, Op};
 /// For each bit of each node, how many gates, ports and instances read it.
 pub(super) fn count(module: &Module) -> Vec<Vec<u32>> {
     let mut readers: Vec<Vec<u32>> = module.nodes.iter().map(|node| vec![0; node.width as usize]).collect();
-    let outputs = module.ports.iter().filter(|port| port.direction == Direction::Output).map(|port| port.node);
+    let outputs = module.facing(Direction::Output).map(|port| port.node);
     let inputs = module.instances.iter().flat_map(|instance| instance.ports(Direction::Input)).map(|(_, id)| id);
     outputs.chain(inputs).for_each(|id| readers[id].iter_mut().for_each(|count| *count += 1));
 

@@ -19,7 +19,7 @@ const FLIP_FLOPS_PER_LUT: u32 = 2;
 
 /// The earliest schedule of `module`.
 pub(super) fn plan(module: &Module, target: Target) -> Result<Schedule, Error> {
-    let outputs = || module.ports.iter().filter(|port| port.direction == Direction::Output).map(|port| port.node);
+    let outputs = || module.facing(Direction::Output).map(|port| port.node);
     let readers = fanout::count(module);
     let schedule = Schedule { start: vec![], ready: vec![], instances: vec![0; module.instances.len()], latency: 1 };
     let mut planner = Planner {

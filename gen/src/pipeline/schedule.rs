@@ -44,7 +44,7 @@ impl Schedule {
     /// Works back from the outputs, moving late inputs, tables and slices toward their readers.
     fn postpone(&mut self, module: &Module, late: &[Id]) {
         let mut spans = vec![None; module.nodes.len()];
-        for port in module.ports.iter().filter(|port| port.direction == Direction::Output) {
+        for port in module.facing(Direction::Output) {
             Span::widen(&mut spans[port.node], Span::at(self.latency));
         }
         for (instance, start) in module.instances.iter().zip(&self.instances) {

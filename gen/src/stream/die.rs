@@ -6,7 +6,7 @@ use super::{Stream, credits, fifo};
 use crate::netlist::{Builder, Direction, Library, Module, Placed, Signal};
 
 /// Registers on every signal for each boundary between dies that it crosses.
-pub const DIE_CROSSING: u32 = 3;
+const DIE_CROSSING: u32 = 3;
 
 /// Words in the queue at each end: more than are ever on their way there and back.
 const DEPTH: u32 = 32;

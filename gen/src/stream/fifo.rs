@@ -8,7 +8,7 @@ pub fn credits<'m>(name: &str, count: u32, spend: Signal<'m>, refund: Signal<'m>
     let m = spend.builder();
     let left = m.register(name, bits_for(count + 1)).reset_to(count.into());
     let some = m.register(&format!("{name}_left"), 1).reset_to(1);
-    left.next_when(spend ^ refund, *left + m.concat([spend.repeat(left.width() - 1), m.bit(true)]));
+    left.tally(spend ^ refund, spend);
     some.next_when(spend ^ refund, refund | !left.equals(1));
     *some
 }

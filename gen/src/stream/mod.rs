@@ -1,7 +1,7 @@
 //! The parts that move data around a chip.
 //!
-//! Pipelines never stall, so no enable fans out across one. Work enters a pipeline only when [`credits`] promise its
-//! result a place in a [`fifo`]. Between pipelines, a [`Stream`] moves one word on each clock where valid and ready
+//! Pipelines never stall, so no enable fans out across one. Work enters a pipeline only when `credits` promise its
+//! result a place in a `fifo`. Between pipelines, a [`Stream`] moves one word on each clock where valid and ready
 //! are both high.
 
 mod axi;
@@ -10,11 +10,12 @@ mod fifo;
 mod layout;
 mod tree;
 
-pub use axi::{Shell, register_reset};
-pub use die::{DIE_CROSSING, OnDie, home_die};
-pub use fifo::{credits, fifo};
+pub use axi::Shell;
+pub(crate) use axi::register_reset;
+pub(crate) use die::{OnDie, home_die};
+pub(crate) use fifo::{credits, fifo};
 pub use layout::{Beat, Field, Layout, Meaning};
-pub use tree::{dispatch, merge, route};
+pub(crate) use tree::{dispatch, merge, route};
 
 use crate::netlist::{Builder, Placed, Signal, bits_for};
 
@@ -102,12 +103,12 @@ impl<'m> Stream<'m> {
 }
 
 /// A register that counts from 0 to `count - 1` and round again, one step on each clock where `step` is set.
-pub fn round_robin<'m>(name: &str, count: u32, step: Signal<'m>) -> Signal<'m> {
+pub(crate) fn round_robin<'m>(name: &str, count: u32, step: Signal<'m>) -> Signal<'m> {
     let m = step.builder();
     let turn = m.register(name, bits_for(count)).reset_to(0);
     if count > 1 {
         let wraps = if count.is_power_of_two() { m.bit(false) } else { turn.equals(u128::from(count - 1)) };
-        turn.next_when(step, wraps.select(m.zeros(turn.width()), *turn + 1));
+        turn.count(step, wraps);
     }
     *turn
 }

@@ -158,7 +158,7 @@ impl Body<'_> {
     }
 
     fn outputs(&mut self) {
-        for port in self.module.ports.iter().filter(|port| port.direction == Direction::Output && port.width > 0) {
+        for port in self.module.facing(Direction::Output).filter(|port| port.width > 0) {
             let value = self.expressions.of(port.node);
             if value != port.name {
                 self.line(&format!("assign {} = {value};", port.name));

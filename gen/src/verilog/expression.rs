@@ -108,7 +108,7 @@ pub(super) fn reads(module: &Module) -> Vec<(Id, Option<(u32, u32)>)> {
         let slice = if let Op::Slice { low, .. } = node.op { Some((low, node.width)) } else { None };
         node.op.operands().into_iter().map(move |id| (id, slice))
     });
-    let outputs = module.ports.iter().filter(|port| port.direction == Direction::Output).map(|port| port.node);
+    let outputs = module.facing(Direction::Output).map(|port| port.node);
     let inputs = module.instances.iter().flat_map(|instance| instance.ports(Direction::Input)).map(|(_, id)| id);
     let writes = module.memories.iter().flat_map(|memory| memory.write);
     let writes = writes.flat_map(|write| [write.enable, write.address, write.data]);

@@ -2,9 +2,10 @@
 
 use libm::expm1;
 
+use super::CreditError;
 use super::error::Range;
+use super::legs::MAX_YEARS;
 use super::swaps::Swaps;
-use super::{CreditError, MAX_YEARS};
 
 pub(super) const YEARS: Range = Range(1e-6..=MAX_YEARS, "above 0 and at most 100");
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use libm::{ceil, exp, expm1, floor, log1p};
 
-use super::legs::{Period, QUARTER};
-use super::{BP, CreditError, Legs, Schedule};
+use super::legs::{Legs, Period, QUARTER, Schedule};
+use super::{BP, CreditError};
 
 /// Quarterly swaps at one interest rate. The names of a pool share their schedules.
 pub(super) struct Swaps {

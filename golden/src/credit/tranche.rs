@@ -4,7 +4,8 @@ use std::ops::Deref;
 
 use super::curve::YEARS;
 use super::error::Range;
-use super::{BP, CreditError, Grid, Legs, Schedule, payment_dates};
+use super::legs::{Legs, Schedule, payment_dates};
+use super::{BP, CreditError, Grid};
 
 pub(super) const RATE: Range = Range(-1.0..=1.0, "from -1 to 1");
 

@@ -14,7 +14,6 @@ use super::table::{Column, Row, Value};
 use super::{Driver, HostError, Inputs, Link, LinkError, Outcome, Random, Tabular};
 use crate::float::{Stimuli, evaluate};
 
-const COLUMNS: [Column; 3] = [Column::required("a"), Column::required("b"), Column::required("c")];
 const FLAG_BITS: u32 = 5;
 /// Far more cycles than any operator's latency.
 const PATIENCE: u64 = 1 << 12;
@@ -93,8 +92,8 @@ impl Tabular for Operator {
         [Self::OPERANDS[..self.arity()].join(",")].into_iter().chain(rows).join("\n")
     }
 
-    fn columns(&self) -> &'static [Column] {
-        &COLUMNS[..self.arity()]
+    fn columns(&self) -> Vec<Column<'_>> {
+        Self::OPERANDS[..self.arity()].iter().copied().map(Column::required).collect()
     }
 
     fn read(&self, row: Row, _: usize) -> Outcome<[u128; 3]> {
@@ -105,8 +104,8 @@ impl Tabular for Operator {
         Ok(operands)
     }
 
-    fn results(&self) -> &'static [&'static str] {
-        &["y", "flags"]
+    fn results(&self) -> Vec<&str> {
+        vec!["y", "flags"]
     }
 
     fn write(&self, answer: &Answer, mut cell: impl FnMut(Value)) {

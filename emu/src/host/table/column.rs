@@ -2,9 +2,9 @@
 
 /// A column that a table may or must have. Headings match it whatever their case, spaces and punctuation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Column {
+pub struct Column<'a> {
     /// Its usual name.
-    pub name: &'static str,
+    pub name: &'a str,
     /// Whether a table without it is unusable.
     pub required: bool,
     /// Other names. Two headings among these and `name` are ambiguous.
@@ -20,7 +20,7 @@ pub(super) enum Match {
     Sure,
 }
 
-impl Column {
+impl<'a> Column<'a> {
     /// A time to expiry, or a date that stands for it. Read it with [`Cell::years`](super::Cell::years).
     pub const YEARS: Self = Self::required("years")
         .or(&["years_to_expiry", "years_to_maturity", "expiry_years", "maturity_years"])
@@ -36,12 +36,12 @@ impl Column {
         ]);
 
     /// A column that every table must have.
-    pub const fn required(name: &'static str) -> Self {
+    pub const fn required(name: &'a str) -> Self {
         Self { name, required: true, aliases: &[], fallbacks: &[] }
     }
 
     /// A column that reads as empty where a table lacks it.
-    pub const fn optional(name: &'static str) -> Self {
+    pub const fn optional(name: &'a str) -> Self {
         Self { required: false, ..Self::required(name) }
     }
 

@@ -38,7 +38,7 @@ pub enum Problem {
     MissingColumn(u64, String, String),
     /// Two columns claim the same meaning.
     #[error("columns `{1}` and `{2}` could both be {3}; rename or remove the one that is not")]
-    TwoColumns(u64, String, String, &'static str),
+    TwoColumns(u64, String, String, String),
     /// It has more than [`MAX_COLUMNS`].
     #[error("more than {MAX_COLUMNS} columns; remove some")]
     TooManyColumns,

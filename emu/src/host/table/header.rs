@@ -13,7 +13,7 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 const MAX_TITLE_ROWS: usize = 50;
 
 /// A row that names every required column.
-pub(super) struct Found {
+pub(super) struct Found<'a> {
     pub delimiter: u8,
     /// How many rows that are not empty come before it.
     pub row: usize,
@@ -21,12 +21,12 @@ pub(super) struct Found {
     /// The decimal marks that the rows below it leave no doubt about.
     pub marks: Vec<DecimalMark>,
     line: u64,
-    columns: &'static [Column],
+    columns: &'a [Column<'a>],
 }
 
-impl Found {
+impl<'a> Found<'a> {
     /// Searches `sample`, the start of a table.
-    pub fn search(sample: &[u8], columns: &'static [Column]) -> Result<Self, Problem> {
+    pub fn search(sample: &[u8], columns: &'a [Column]) -> Result<Self, Problem> {
         if sample.contains(&0) {
             return Err(Problem::Encoding(1));
         }
@@ -71,7 +71,7 @@ impl Found {
             [(at, _)] => Ok(Some(at)),
             [(first, _), (second, _), ..] => {
                 let [first, second] = [first, second].map(|at| excerpt(&self.headings[at].text));
-                Err(Problem::TwoColumns(self.line, first, second, column.name))
+                Err(Problem::TwoColumns(self.line, first, second, column.name.to_owned()))
             }
         }
     }
@@ -91,7 +91,8 @@ impl Found {
 pub struct Header {
     name: String,
     pub(super) headings: Vec<Heading>,
-    pub(super) columns: &'static [Column],
+    /// The usual name of each column that was asked for.
+    pub(super) columns: Vec<String>,
     /// For each of `columns`, its index in a row.
     pub(super) places: Vec<Option<usize>>,
     pub(super) conventions: Conventions,
@@ -104,7 +105,8 @@ impl Header {
         }
         let places = found.columns.iter().map(|column| found.place(column)).try_collect()?;
         let conventions = Conventions { decimal: conventions.decimal.or(found.decimal_mark()), ..conventions };
-        Ok(Self { name: name.to_owned(), headings: found.headings, columns: found.columns, places, conventions })
+        let columns = found.columns.iter().map(|column| column.name.to_owned()).collect();
+        Ok(Self { name: name.to_owned(), headings: found.headings, columns, places, conventions })
     }
 
     /// What messages call the table: its file, and its sheet if it has one.
@@ -114,7 +116,7 @@ impl Header {
 
     /// Whether the table has the column whose usual name is `column`.
     pub fn has(&self, column: &str) -> bool {
-        self.columns.iter().zip(&self.places).any(|(known, place)| known.name == column && place.is_some())
+        self.columns.iter().zip(&self.places).any(|(known, place)| known == column && place.is_some())
     }
 
     /// The headings, as written, that match no column asked for. [`Row::others`] has their cells in the same order.
@@ -125,8 +127,7 @@ impl Header {
     /// A remark that lists [`Header::others`], since a misspelt optional column would otherwise pass unseen.
     pub fn remark(&self) -> Option<String> {
         let absent = self.columns.iter().zip(&self.places).filter(|(_, place)| place.is_none());
-        let (absent, others) =
-            (absent.map(|(column, _)| column.name).join(", "), self.others().map(excerpt).join(", "));
+        let (absent, others) = (absent.map(|(column, _)| column).join(", "), self.others().map(excerpt).join(", "));
         let worth_saying = !absent.is_empty() && !others.is_empty();
         worth_saying.then(|| format!("{}: columns not read: {others} (optional ones not found: {absent})", self.name))
     }

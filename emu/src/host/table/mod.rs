@@ -72,7 +72,7 @@ pub struct Table {
 
 impl Table {
     /// Opens CSV, TSV or `.xlsx`, whatever its name, and finds the row that names `columns`.
-    pub fn open(source: &Source, columns: &'static [Column], conventions: Conventions) -> Result<Self, TableError> {
+    pub fn open(source: &Source, columns: &[Column], conventions: Conventions) -> Result<Self, TableError> {
         let name = source.to_string();
         let open = || {
             let (start, bytes) = peek(source.open()?)?;

@@ -31,7 +31,7 @@ impl<'a> Row<'a> {
     /// The cell of the column that was asked for at this index.
     #[inline(always)]
     pub fn get(self, column: usize) -> Cell<'a> {
-        self.cell(self.header.columns[column].name, self.header.places[column])
+        self.cell(&self.header.columns[column], self.header.places[column])
     }
 
     /// The cells under [`Header::others`], each named by its heading.

@@ -21,7 +21,7 @@ type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 pub(super) fn open(
     name: &str,
     file: impl Read,
-    columns: &'static [Column],
+    columns: &[Column],
     conventions: Conventions,
 ) -> Result<Table, Problem> {
     let mut bytes = Vec::new();

@@ -1,7 +1,6 @@
 //! A map's or a pairwise sum's rows, in tables.
 
 use std::io::Read;
-use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
 use quantrtl_gen::design::Design;
@@ -38,19 +37,6 @@ pub(in crate::lang) fn open(design: &Design, inputs: &Inputs) -> Result<Box<dyn 
     (Registration::of::<Rows>().open)(design, &inputs)
 }
 
-/// The columns and the names that some words make. Tables borrow them for good, so each list is made once and kept.
-fn kept<'a>(words: impl Iterator<Item = &'a str> + Clone) -> (&'static [Column], &'static [&'static str]) {
-    static KEPT: Mutex<Vec<(&[Column], &[&str])>> = Mutex::new(Vec::new());
-    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(&known) = kept.iter().find(|(_, names)| names.iter().copied().eq(words.clone())) {
-        return known;
-    }
-    let names: &[&str] = words.map(|word| &*word.to_owned().leak()).collect_vec().leak();
-    let columns: &[Column] = names.iter().map(|name| Column::required(name)).collect_vec().leak();
-    kept.push((columns, names));
-    (columns, names)
-}
-
 impl Rows {
     /// A table of `count` typical rows.
     fn typical(&self, count: usize) -> String {
@@ -75,7 +61,7 @@ impl Tabular for Rows {
         // Every sum would change if a bad row were left out, so one fails the whole table.
         let example = Source::text("example", driver.example());
         let source = sources.or(inputs.main.as_ref()).unwrap_or(&example);
-        let mut table = Table::open(source, driver.columns(), inputs.conventions)?;
+        let mut table = Table::open(source, &driver.columns(), inputs.conventions)?;
         Ok(Self::new(kernel, table.collect(MAX_OTHERS, |row| driver.read(row, 0))?))
     }
 
@@ -83,16 +69,16 @@ impl Tabular for Rows {
         self.typical(EXAMPLE_ROWS)
     }
 
-    fn columns(&self) -> &'static [Column] {
-        kept(self.kernel.program.inputs.iter().map(|input| input.name.as_str())).0
+    fn columns(&self) -> Vec<Column<'_>> {
+        self.kernel.program.inputs.iter().map(|input| Column::required(&input.name)).collect()
     }
 
     fn read(&self, row: Row, _: usize) -> Outcome<Vec<f64>> {
         (0..self.kernel.program.inputs.len()).map(|column| row.get(column).fraction(f64::INFINITY)).collect()
     }
 
-    fn results(&self) -> &'static [&'static str] {
-        kept(self.kernel.program.outputs.iter().map(String::as_str)).1
+    fn results(&self) -> Vec<&str> {
+        self.kernel.program.outputs.iter().map(String::as_str).collect()
     }
 
     fn write(&self, numbers: &Numbers, cell: impl FnMut(Value)) {

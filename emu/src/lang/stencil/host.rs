@@ -45,10 +45,8 @@ pub(in crate::lang) fn open(design: &Design, inputs: &Inputs) -> Result<Box<dyn 
 impl Stencil {
     /// A grid of typical numbers, with as many of `sizes` as the stencil has axes.
     fn typical(&self, sizes: [usize; 3]) -> Grid {
-        let shape = [0, 1, 2].map(|axis| if axis + self.dimensions < 3 { 1 } else { sizes[axis] });
-        let (size, mut random) = (shape.iter().product(), Random::seed_from_u64(0));
-        let inputs = self.kernel.program.inputs.iter().flat_map(|input| std::iter::repeat_n(input, size));
-        Grid::new(shape, inputs.map(|input| random::typical(&mut random, input)).collect()).expect("the cells fill it")
+        let mut random = Random::seed_from_u64(0);
+        self.filled(sizes, |input| random::typical(&mut random, input))
     }
 }
 

@@ -9,7 +9,6 @@ use quantrtl_gen::operator::{Operation, Operator};
 
 use super::{STRIP, Strip};
 use crate::float::evaluate;
-use crate::lang::bits;
 use crate::vector::{InstructionSet, Kernel, Lanes, Vector};
 
 const FRACTION: u64 = (1 << Format::F64.fraction_bits()) - 1;
@@ -157,8 +156,8 @@ impl Action {
     fn in_any_mode(&self, operands: [&Strip; 3], y: &mut [f64]) {
         match self.op {
             Op::Apply(operation @ (Operation::Exp | Operation::NormCdf)) => {
-                let at = |a| evaluate(Operator::new(operation, self.mode), [bits::encode(self.mode, a), 0, 0]).0;
-                y.iter_mut().zip(operands[0]).for_each(|(y, &a)| *y = bits::decode(self.mode, at(a)));
+                let at = |a| evaluate(Operator::new(operation, self.mode), [self.mode.encode(a), 0, 0]).0;
+                y.iter_mut().zip(operands[0]).for_each(|(y, &a)| *y = self.mode.decode(at(a)));
             }
             _ if self.is_product_sum => {
                 let mut products = [0.0; STRIP];

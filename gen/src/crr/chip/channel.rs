@@ -81,7 +81,7 @@ pub fn channel(library: &Library, shape: Shape) -> Arc<Module> {
         let (planned, pass) = (m.wire("planned", 1), m.wire("planned_pass", sequencer::pass_layout(shape).width()));
         let (vacated, collected) = (m.wire("vacated", slots), m.wire("collected", 1));
         let lane = lane(library, crr.lane_mode());
-        let latency = lane.latency.unwrap_or(1);
+        let latency = lane.cycles();
         let spacing = latency.max(LEAST_SPACING);
         let head = sequencer::head(shape, spacing, fifo("passes", slots, planned, pass), vacated, collected);
         let started = head.sweep.starting.history(FEED_CYCLES + crr.lanes * (latency + 1));
@@ -185,7 +185,7 @@ impl<'m> Channel<'m> {
         let module = sequencer::planner(m.library(), shape);
         let [floor, last] = [head.floor, head.sweep.last].map(|position| self.follow(position).at(time));
         let planner = m.instance("planner", &module, &[("floor", floor), ("last", last), ("changed", place.position)]);
-        let latency = module.latency.unwrap_or(1);
+        let latency = module.cycles();
         let ports = [
             ("is_last", "is_last"),
             ("floor", "next_floor"),

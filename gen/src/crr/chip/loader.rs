@@ -32,7 +32,7 @@ pub fn loader<'m>(shape: Shape, tables: Tables<'m>, banks: &Banks<'m>, channels:
     let (choosing, is_vacant) = (m.wire("choosing", 1), m.wire("is_vacant", 1));
     let turn = round_robin("channel_turn", channels.len() as u32, (choosing & !is_vacant) | sweep.ending);
     let is_waiting = (tables.headers.valid & tables.tops.valid & !sweep.ending).named("is_waiting");
-    let is_settled = is_waiting.history(module.latency.unwrap_or(1)).bits(1..).all();
+    let is_settled = is_waiting.history(module.cycles()).bits(1..).all();
     choosing.drive(is_settled & !*offering & !sweep.running);
     is_vacant.drive(turn.choose(&from_all("vacant").chunks(1).collect::<Vec<_>>()));
     offering.set_clear(choosing & is_vacant, accepted);

@@ -23,8 +23,8 @@ mod table;
 
 use std::sync::Arc;
 
-pub use pace::Pace;
-pub use plan::{Group, Plan};
+pub(super) use pace::Pace;
+pub(super) use plan::Plan;
 use shape::Shape;
 
 use super::Crr;
@@ -33,9 +33,8 @@ use crate::stream::{Shell, dispatch, merge};
 
 impl Crr {
     /// The top module, with AXI4-Stream ports.
-    pub fn chip(&self, library: &Library) -> Arc<Module> {
-        let plan = Plan::new(self, library.target().dies());
-        let shape = Shape::new(*self, &plan);
+    pub(super) fn chip(&self, library: &Library, plan: &Plan) -> Arc<Module> {
+        let shape = Shape::new(*self, plan);
         let (request, reply) = (self.request(), self.reply());
         library.module("engine", self, |m| {
             m.about(format!(

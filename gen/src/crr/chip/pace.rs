@@ -1,15 +1,19 @@
-//! An estimate of an engine's cycles, for its datasheet.
-
-use std::sync::Arc;
+//! Estimates of an engine's cycles: on ordinary trees for its plan, and on the slowest for its datasheet.
 
 use super::{Plan, Shape, intake, lane, retire};
 use crate::crr::Crr;
-use crate::netlist::{Library, Module};
+use crate::netlist::Library;
 
 /// About how many cycles the queues, trees and relays add to a request, a table and a pass.
 const PORT_CYCLES: u32 = 60;
 const TABLE_CYCLES: u32 = 35;
 const PASS_CYCLES: u32 = 12;
+
+/// About the cycles that an ordinary tree takes in a channel, and in a table unit. Half of its nodes are skipped, and
+/// its table ends soon above the root. The plan, and so the Verilog, depends on these.
+pub fn ordinary_cycles(&Crr { steps, lanes, .. }: &Crr) -> [u32; 2] {
+    [steps * steps / 4 / lanes, steps * 5 / 4 + 25]
+}
 
 /// How long an engine takes over trees of its most steps in which no node can be skipped.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,12 +26,10 @@ pub struct Pace {
 
 impl Pace {
     /// The pace of `crr` with the pipelines of `library`.
-    pub fn new(crr: &Crr, library: &Library) -> Self {
-        let plan = Plan::new(crr, library.target().dies());
-        let (shape, groups) = (Shape::new(*crr, &plan), plan.clusters[0].len() as u32);
-        let latency = |module: Arc<Module>| module.latency.unwrap_or(0);
-        let ends = latency(intake::intake(library, shape, groups)) + latency(retire::retire(library, shape));
-        let round_trip = crr.lanes * latency(lane::lane(library, crr.lane_mode())) + PASS_CYCLES;
+    pub fn new(crr: &Crr, plan: &Plan, library: &Library) -> Self {
+        let (shape, groups) = (Shape::new(*crr, plan), plan.clusters[0].len() as u32);
+        let ends = intake::intake(library, shape, groups).cycles() + retire::retire(library, shape).cycles();
+        let round_trip = crr.lanes * lane::lane(library, crr.lane_mode()).cycles() + PASS_CYCLES;
         let table = 2 * crr.steps + TABLE_CYCLES;
 
         // The cycles of one tree in a channel that has `trees` of them under way.

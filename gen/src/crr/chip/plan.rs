@@ -1,5 +1,6 @@
 //! How channels are grouped: as many to a table unit, and as many table units to a set-up, as each can keep busy.
 
+use super::pace::ordinary_cycles;
 use super::shape::JOB_WORDS;
 use crate::crr::Crr;
 use crate::stream::home_die;
@@ -32,9 +33,7 @@ pub struct Group {
 impl Plan {
     /// The plan for a device of `dies` dies.
     pub fn new(crr: &Crr, dies: u32) -> Self {
-        let Crr { steps, lanes, channels, .. } = *crr;
-        // About the cycles that an ordinary tree takes in a channel, and in a table unit.
-        let (rollback, table) = (steps * steps / 4 / lanes, steps * 5 / 4 + 25);
+        let (&Crr { lanes, channels, .. }, [rollback, table]) = (crr, ordinary_cycles(crr));
         let in_group = (rollback / table).clamp(2, WIDEST_BUS);
 
         let used = if channels * lanes > LANES_ON_ONE_DIE { 0..dies } else { home_die(dies)..home_die(dies) + 1 };

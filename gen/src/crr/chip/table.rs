@@ -39,7 +39,7 @@ struct Walk<'m> {
 pub fn table<'m>(m: &'m Builder, shape: Shape, banks: &Banks<'m>, released: Signal<'m>) -> Tables<'m> {
     let library = m.library();
     let multiplier = float::operator(library, Operator::new(Operation::Mul, shape.crr.setup_mode().non_negative()));
-    let multiplying = multiplier.latency.unwrap_or(1);
+    let multiplying = multiplier.cycles();
     let round = (multiplying + 1).max(BLOCK as u32);
 
     let (has_job, header) = (m.wire("has_job", 1), m.wire("header", shape.header().width()));
@@ -63,7 +63,7 @@ pub fn table<'m>(m: &'m Builder, shape: Shape, banks: &Banks<'m>, released: Sign
     let module = entry(library, shape);
     let entry = m.instance("entry", &module, &terms);
 
-    let time = FETCH_CYCLES + 1 + multiplying + module.latency.unwrap_or(1);
+    let time = FETCH_CYCLES + 1 + multiplying + module.cycles();
     let [opening, up, down, closing] = [walk.opening, walk.up, walk.down, walk.closing].map(|f| f.delay_control(time));
     let (place, nonzero) = (walk.place.delay(time), entry.output("nonzero"));
     banks.write_node(up | down, place, entry.output("value"));
@@ -131,7 +131,7 @@ fn walk<'m>(
     downward.set_clear(*turning, closing);
 
     let (restarts, wraps) = (begins | *turning, beat.equals(u128::from(round - 1)));
-    beat.next_when(*busy, (*opening | restarts | wraps).select(m.zeros(beat.width()), *beat + 1));
+    beat.count(*busy, *opening | restarts | wraps);
     seeding.set_clear(restarts, wraps | closing);
     let step = m.concat([downward.repeat(position.width() - 1), m.bit(true)]);
     let start = turning.select(m.constant(shape.centre() - 1, position.width()), shape.centre());

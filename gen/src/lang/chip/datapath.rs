@@ -69,12 +69,12 @@ impl Datapath {
 
     /// Cycles from a row to its results.
     pub fn latency(&self) -> u32 {
-        self.formula.latency.unwrap_or(0)
+        self.formula.cycles()
     }
 
     /// Cycles from the parameters to the uniform values.
     pub fn setup_latency(&self) -> u32 {
-        self.setup.latency.unwrap_or(0)
+        self.setup.cycles()
     }
 
     /// Bits in the uniform values.

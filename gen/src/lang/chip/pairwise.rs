@@ -16,15 +16,13 @@ use crate::operator::{Operation, Operator};
 /// Cycles of a sum's loop besides its adder's: one to read it, and one to write it.
 const LOOP: u32 = 2;
 
-fn adder(library: &Library, mode: Mode) -> (Arc<Module>, u32) {
-    let adder = float::operator(library, Operator::new(Operation::Add, mode));
-    let latency = adder.latency.unwrap_or(0);
-    (adder, latency)
+fn adder(library: &Library, mode: Mode) -> Arc<Module> {
+    float::operator(library, Operator::new(Operation::Add, mode))
 }
 
 /// The rows `i` in a lane. As a power of two, it divides the usual numbers of rows.
 pub(super) fn slots(library: &Library, program: &Program) -> u32 {
-    program.output_modes().map(|mode| LOOP + adder(library, mode).1).fold(0, u32::max).next_power_of_two()
+    program.output_modes().map(|mode| LOOP + adder(library, mode).cycles()).fold(0, u32::max).next_power_of_two()
 }
 
 pub(super) fn describe<'m>(m: &'m Builder, chip: Chip<'_, 'm>) {
@@ -63,7 +61,7 @@ pub(super) fn describe<'m>(m: &'m Builder, chip: Chip<'_, 'm>) {
 
 fn counter<'m>(name: &str, width: u32, clear: Signal<'m>, step: Signal<'m>) -> Signal<'m> {
     let count = clear.builder().register(name, width);
-    count.next_when(clear | step, clear.select(clear.builder().zeros(width), *count + 1));
+    count.count(clear | step, clear);
     *count
 }
 
@@ -94,10 +92,11 @@ fn lane(library: &Library, chip: &Chip, slot_bits: u32, widths: [u32; 7]) -> Arc
         let [slot, work, first] = [slot, work, first].map(|signal| signal.delay(chip.datapath.latency()));
         let program = &chip.kernel.program;
         let sums = itertools::izip!(&program.outputs, program.output_modes(), terms).map(|(name, mode, term)| {
-            let (adder, latency) = adder(library, mode);
+            let adder = adder(library, mode);
+            let written = 1 + adder.cycles();
             let sums = m.ram(&format!("sums_{name}"), Storage::Lut, slot_bits, mode.width());
             let sum = m.instance("accumulate", &adder, &[("a", sums.read(slot).reg_unless(first)), ("b", term)]);
-            sums.write(work.delay(1 + latency), slot.delay(1 + latency), sum.output("y"));
+            sums.write(work.delay(written), slot.delay(written), sum.output("y"));
             sums.read(drained.bits(..slot_bits))
         });
         let sums = m.vector(sums.collect_vec());

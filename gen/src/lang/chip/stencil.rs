@@ -16,7 +16,7 @@ use crate::netlist::{Builder, Library, Module, Signal};
 pub(super) fn describe<'m>(m: &'m Builder, chip: Chip<'_, 'm>, dimensions: usize) {
     let (kernel, library, plan) = (chip.kernel, m.library(), Plan::new(chip.kernel));
     let geometry = geometry(library, &plan, kernel.chain);
-    let job = Job::new(&chip, geometry.latency.unwrap_or(0));
+    let job = Job::new(&chip, geometry.cycles());
     let span = |axis: usize| if axis + dimensions < 3 { m.zeros(COUNT_BITS) } else { job.count(Protocol::SPANS[axis]) };
     let geometry = m.instance("geometry", &geometry, &[0, 1].map(|axis| (Protocol::SPANS[axis], span(axis))));
 
@@ -97,7 +97,7 @@ fn inside<'m>(m: &'m Builder, chip: &Chip, job: &Job<'m>, dimensions: usize) -> 
         placed.connect(&format!("size_{axis}"), job.count(Protocol::SIZES[axis]));
         carry = wraps;
     }
-    (placed.output("mask"), module.latency.unwrap_or(0))
+    (placed.output("mask"), module.cycles())
 }
 
 fn step_latency(chip: &Chip) -> u32 {

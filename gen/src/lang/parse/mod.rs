@@ -5,6 +5,7 @@ mod expression;
 #[cfg(test)]
 mod tests;
 mod token;
+mod words;
 
 use std::collections::HashMap;
 
@@ -18,9 +19,6 @@ use crate::format::Mode;
 pub const MAX_SOURCE_BYTES: usize = 24 << 10;
 /// The most inputs, the most parameters and the most outputs.
 const MAX_DECLARED: usize = 64;
-/// The most characters in a name.
-const LONGEST_NAME: usize = 48;
-
 const KEYWORDS: [&str; 11] = ["input", "param", "let", "output", "like", "if", "then", "else", "and", "or", "not"];
 
 type Parsed<T> = Result<T, SourceError>;
@@ -194,62 +192,5 @@ impl<'s> Parser<'s> {
     fn refuse_twin<'a>(&self, name: Token, mut others: impl Iterator<Item = &'a str>) -> Parsed<()> {
         let twin = others.find(|other| other.eq_ignore_ascii_case(name.text));
         twin.map_or(Ok(()), |twin| Err(self.error(name, format!("there is a `{twin}` already; choose another name"))))
-    }
-
-    fn name(&mut self) -> Parsed<Token<'s>> {
-        match self.next() {
-            name if name.kind != Kind::Word || KEYWORDS.contains(&name.text) => Err(self.unexpected(name, "a name")),
-            name if name.text.len() > LONGEST_NAME => {
-                Err(self.error(name, format!("a name has at most {LONGEST_NAME} characters")))
-            }
-            name => Ok(name),
-        }
-    }
-
-    fn format(&mut self) -> Parsed<Mode> {
-        let name = self.next();
-        Ok(Mode { format: name.text.parse().map_err(|why| self.error(name, why))?, ..self.usual })
-    }
-
-    fn signed_number(&mut self) -> Parsed<f64> {
-        let sign = if self.eat("-") { -1.0 } else { 1.0 };
-        let token = self.next();
-        Ok(sign * self.number(token)?)
-    }
-
-    fn number(&self, token: Token) -> Parsed<f64> {
-        match token.text.parse::<f64>() {
-            Ok(value) if token.kind == Kind::Number && value.is_finite() => Ok(value),
-            Ok(_) if token.kind == Kind::Number => Err(self.error(token, "this number is too large for binary64")),
-            _ => Err(self.unexpected(token, "a number")),
-        }
-    }
-
-    fn peek(&self) -> Token<'s> {
-        self.tokens[self.tokens.len() - 1]
-    }
-
-    fn next(&mut self) -> Token<'s> {
-        self.tokens.pop_if(|token| token.kind != Kind::End).unwrap_or_else(|| self.peek())
-    }
-
-    fn eat(&mut self, text: &str) -> bool {
-        self.tokens.pop_if(|token| token.text == text).is_some()
-    }
-
-    /// Takes the next token, and says which of `texts` it is.
-    fn one_of(&mut self, texts: &[&str]) -> Parsed<usize> {
-        let token = self.next();
-        let found = texts.iter().position(|&text| text == token.text);
-        found.ok_or_else(|| self.unexpected(token, &format!("`{}`", texts.join("` or `"))))
-    }
-
-    fn unexpected(&self, token: Token, wanted: &str) -> SourceError {
-        let found = if token.kind == Kind::End { "the end".to_owned() } else { format!("`{:.40}`", token.text) };
-        self.error(token, format!("expected {wanted}, and found {found}"))
-    }
-
-    fn error(&self, token: Token, problem: impl ToString) -> SourceError {
-        SourceError::new(self.source, token.start, problem.to_string())
     }
 }

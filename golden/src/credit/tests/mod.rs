@@ -4,6 +4,7 @@ mod curves;
 mod methods;
 mod prices;
 
+use super::legs::{Schedule, payment_dates};
 use super::*;
 
 /// A pool from each name's notional, recovery and hazard.

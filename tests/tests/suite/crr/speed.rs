@@ -5,9 +5,7 @@ use quantrtl_eda::{Effort, Rtl, Verilator};
 use quantrtl_emu::bench::Ports;
 use quantrtl_emu::crr::{Request, over, values};
 use quantrtl_emu::host::{Link, Simulated};
-use quantrtl_gen::crr::Pace;
 use quantrtl_gen::design::Design;
-use quantrtl_gen::netlist::Library;
 use quantrtl_golden::option::{Kind, Style, Terms};
 
 use super::{chain, example, kernel, preset};
@@ -67,10 +65,14 @@ fn the_datasheet_knows_the_pace() {
     {
         let design = preset(&[("steps", steps), ("lanes", lanes), ("channels", channels), ("greeks", greeks)]);
         let crr = kernel(&design);
-        let pace = Library::build(design.target(), |library| Pace::new(&crr, library)).unwrap();
+        let facts = design.build().unwrap().facts;
+        let about = |label: &str| -> f64 {
+            let (_, text) = facts.iter().find(|(known, _)| known.starts_with(label)).unwrap();
+            text.split(' ').nth(1).unwrap().parse().unwrap()
+        };
         let mut timed = Timed::on_cycles(design);
         let [one, some, many] = [1, 60, 120].map(|count| timed.cycles(&nothing_to_skip(count, crr.steps)) as f64);
-        let shares = [f64::from(pace.latency) / one, pace.cycles_a_tree * f64::from(60 * crr.trees()) / (many - some)];
+        let shares = [about("Latency") / one, 1e6 / about("Throughput") * f64::from(60 * crr.trees()) / (many - some)];
         assert!(shares.iter().all(|share| (0.85..1.15).contains(share)), "{shares:?} of the truth, for {crr:?}");
     }
 }
