@@ -21,7 +21,7 @@ pub const NAME_FALLBACKS: &[&str] = &["ticker", "issuer", "entity", "reference_e
 pub const COLUMNS: [Column; 6] = [
     Column::required("name").or_else(NAME_FALLBACKS),
     Column::required("recovery").or(&["recovery_rate"]),
-    Column::optional("hazard").or(&["hazard_rate"]),
+    Column::optional("hazard").or(&["hazard_rate"]).usually_within(100),
     Column::optional("spread_bp").or(&["spread_bps"]),
     Column::optional("notional").or_else(&["weight", "size", "exposure"]),
     POOL,
@@ -41,9 +41,7 @@ impl Pools {
     pub fn read(pricer: &Pricer, mut table: Table) -> Result<Self, TableError> {
         let header = table.header();
         let (tenors, sized) = (header.others().map(tenor).collect_vec(), header.has("notional"));
-        let unread = header.others().filter(|heading| tenor(heading).is_none()).map(str::escape_debug).join(", ");
-        let (file, mut remarks) = (header.name().to_owned(), Vec::new());
-        remarks.extend((!unread.is_empty()).then(|| format!("columns not read: {unread}")));
+        let (file, mut remarks) = (header.name().to_owned(), header.remarks_with_unread(|it| tenor(it).is_none()));
 
         let mut names = HashSet::new();
         let rows = table.collect(MOST_ROWS, |row| {
@@ -56,6 +54,11 @@ impl Pools {
         {
             return Err(table.fault(*line, Fault::new("pool missing", "pool is empty; say which pool the name is in")));
         }
+        let spellings = rows.iter().unique_by(|(key, _)| key);
+        if let Some((key, (line, _))) = spellings.duplicates_by(|(key, _)| key.to_lowercase()).next() {
+            let advice = format!("pool `{}` is above in another letter case; spell both alike", key.escape_debug());
+            return Err(table.fault(*line, Fault::new("pool ambiguous", advice)));
+        }
         let pools: Vec<_> =
             rows.into_iter().into_group_map().into_iter().map(|(key, rows)| (key, pool(pricer, rows))).collect();
         if pools.iter().all(|(_, pool)| pool.is_err()) {
@@ -63,12 +66,13 @@ impl Pools {
             let (line, fault) = first.unwrap_or((1, CreditError::EmptyPool.into()));
             return Err(table.fault(line, fault));
         }
-        remarks.extend(doubts(pricer, &pools.iter().flat_map(|(_, pool)| pool).collect_vec()));
+        let usable = pools.iter().flat_map(|(_, pool)| pool).collect_vec();
+        remarks.extend(doubts(pricer, &usable).map(|doubt| format!("{file}: {doubt}")));
         let located = |(line, fault): (u64, Fault)| {
             Fault::new(format!("bad pool: {}", fault.status()), table.fault(line, fault.clone()).to_string())
         };
         let pools = pools.into_iter().map(|(key, pool)| (key, pool.map(Arc::new).map_err(located))).collect();
-        Ok(Self { pools, names, remarks: remarks.iter().map(|remark| format!("{file}: {remark}")).collect() })
+        Ok(Self { pools, names, remarks })
     }
 
     /// Whether the table says which pool each name is in.
@@ -111,7 +115,17 @@ fn doubts(pricer: &Pricer, pools: &[&Pool]) -> impl Iterator<Item = String> {
     let names = pools.iter().flat_map(|pool| pool.names());
     let widest = names.map(|name| name.quote.widest_spread_bp()).fold(0.0, f64::max);
     let tiny = (0.0 < widest && widest < 1.0).then(|| "every spread is below 1 bp; 0.35% is written 35".to_owned());
-    split.into_iter().chain(tiny)
+    let total = pools.iter().find_map(|pool| total_row(pool.names())).map(|last| {
+        format!("`{}` is as large as all the names above it; if it is their total, remove it", last.name.escape_debug())
+    });
+    split.into_iter().chain(tiny).chain(total)
+}
+
+/// The last of `names`, if its notional is the sum of the others'. What it is called proves nothing: Total is a company.
+fn total_row(names: &[Name]) -> Option<&Name> {
+    let (last, others) = names.split_last().filter(|(_, others)| others.len() > 2)?;
+    let sum: f64 = others.iter().map(|name| name.notional).sum();
+    Some(last).filter(|last| (last.notional / sum - 1.0).abs() < 0.01)
 }
 
 /// The years in a heading such as `5Y`, `6M`, `Spread5y` or `CDS 5 yr (bp)`.
@@ -148,7 +162,7 @@ fn read_name(row: Row, tenors: &[Option<f64>], sized: bool) -> Outcome<Name> {
             );
         }
     };
-    let notional = if sized { notional.fraction(f64::MAX)? } else { 1.0 };
+    let notional = if sized { notional.quantity()? } else { 1.0 };
     let name = name.text()?.to_owned();
     let name =
         Name { quote: quote.map_err(|error| error.in_name(&name))?, name, notional, recovery: recovery.fraction(1.0)? };

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use quantrtl_golden::credit::{Scenario, Shift};
 
 use super::pools::NAME_FALLBACKS;
@@ -42,6 +43,11 @@ pub struct Scenarios {
 impl Scenarios {
     /// Reads `table`, whose rows may move any of `names`. The rows of a scenario need not be neighbours.
     pub fn read(mut table: Table, names: &HashSet<String>) -> Result<Self, TableError> {
+        let shifts = COLUMNS[2..].iter().map(|column| column.name);
+        if !shifts.clone().any(|shift| table.header().has(shift)) {
+            let advice = format!("no column moves anything; add one of {}", shifts.format(", "));
+            return Err(table.fault(1, Fault::new("no shifts", advice)));
+        }
         let (mut titles, mut places, mut moves) = (Vec::new(), HashMap::new(), Vec::new());
         for (title, shift) in table.collect(MOST_ROWS, |row| read_shift(row, names))? {
             let place = *places.entry(title).or_insert_with_key(|title: &String| {
@@ -54,7 +60,7 @@ impl Scenarios {
         if titles.is_empty() {
             return Err(table.fault(1, Fault::new("no scenarios", "there are no scenarios; add a row for each")));
         }
-        let remarks = table.header().remark().into_iter().collect();
+        let remarks = table.header().remarks_with_unread(|_| true);
         Ok(Self { titles, moves: moves.into_iter().map(Arc::new).collect(), remarks })
     }
 }

@@ -16,7 +16,7 @@ const COLUMNS: [Column; 9] = [
     Column::required("attach").or(&["attachment", "attachment_point"]),
     Column::required("detach").or(&["detachment", "detachment_point"]),
     Column::YEARS,
-    Column::required("rate").or(&["interest_rate", "risk_free_rate"]),
+    Column::required("rate").or(&["interest_rate", "risk_free_rate"]).yearly_rate(),
     Column::optional("correlation").or(&["corr"]),
     Column::optional("attach_correlation").or(&["attach_corr"]),
     Column::optional("detach_correlation").or(&["detach_corr"]),

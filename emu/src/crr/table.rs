@@ -13,9 +13,12 @@ const COLUMNS: [Column; 9] = [
     Column::required("spot").or(&["spot_price", "underlying_price", "stock_price"]).or_else(&["underlying", "s", "s0"]),
     Column::required("strike").or(&["strike_price", "exercise_price"]).or_else(&["k"]),
     Column::YEARS,
-    Column::required("rate").or(&["interest_rate", "risk_free_rate", "risk_free"]).or_else(&["r"]),
+    Column::required("rate").or(&["interest_rate", "risk_free_rate", "risk_free"]).or_else(&["r"]).yearly_rate(),
     Column::required("vol").or(&["volatility", "implied_vol", "implied_volatility", "iv", "sigma"]),
-    Column::optional("dividend").or(&["dividend_yield", "div_yield", "dividends", "div"]).or_else(&["yield", "q"]),
+    Column::optional("dividend")
+        .or(&["dividend_yield", "div_yield", "dividends", "div"])
+        .or_else(&["yield", "q"])
+        .yearly_rate(),
     Column::optional("style").or(&["exercise_style", "exercise_type", "option_style"]).or_else(&["exercise"]),
     Column::optional("steps"),
 ];

@@ -102,7 +102,7 @@ pub(super) fn run<D: Tabular>(
     report: &mut dyn FnMut(Event),
 ) -> Result<Stats, HostError> {
     let mut table = main_table(driver, inputs)?;
-    driver.remarks().iter().chain(&table.header().remark()).for_each(|remark| report(Event::Remark(remark)));
+    driver.remarks().iter().chain(&table.header().remarks()).for_each(|remark| report(Event::Remark(remark)));
     write_headers(driver, table.header(), &mut outputs)?;
 
     let variants = driver.variants().map_or(1, |(_, names)| names.len());

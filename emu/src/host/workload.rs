@@ -44,6 +44,11 @@ pub trait Workload: Sync {
         &[]
     }
 
+    /// The cases that could not be read: the line of each, and why.
+    fn unreadable(&self) -> Vec<(u64, &Fault)> {
+        Vec::new()
+    }
+
     /// The names that [`Figures`] refer to.
     fn figure_names(&self) -> Vec<&str>;
 
@@ -81,7 +86,7 @@ impl<'a, D: Studied> InMemory<'a, D> {
                 cases.push(case);
             }
         }
-        let remarks = driver.remarks().into_iter().chain(table.header().remark()).collect();
+        let remarks = driver.remarks().into_iter().chain(table.header().remarks()).collect();
         Ok(Self { driver, remarks, origins, cases })
     }
 
@@ -97,6 +102,10 @@ impl<D: Studied> Workload for InMemory<'_, D> {
 
     fn remarks(&self) -> &[String] {
         &self.remarks
+    }
+
+    fn unreadable(&self) -> Vec<(u64, &Fault)> {
+        self.origins.iter().zip(&self.cases).filter_map(|(at, case)| Some((at.line, case.as_ref().err()?))).collect()
     }
 
     fn figure_names(&self) -> Vec<&str> {

@@ -80,20 +80,30 @@ impl<'a> Cell<'a> {
     #[inline(always)]
     pub fn number(self) -> Outcome<f64> {
         match self.written()? {
-            Written { value, percent: false } => Ok(value),
+            Written { value, percent: false, .. } => Ok(value),
             _ => Err(self.fault("is a percentage", "is a percentage, where a plain number belongs")),
         }
     }
 
-    /// A fraction, or a percentage with a `%` on it or on its heading. A bare number beyond `limit` either way is
-    /// refused as a likely percentage.
+    /// A finite number of any kind: plain, money, or a percentage with a `%` on it or on its heading.
+    #[inline(always)]
+    pub fn quantity(self) -> Outcome<f64> {
+        self.written().map(|it| if it.percent { number::times_ten_to(it.value, -2) } else { it.value })
+    }
+
+    /// A fraction, or a percentage with a `%` on it or on its heading. Money is refused, and so is a bare number beyond
+    /// `limit` either way, as a likely percentage.
     #[inline(always)]
     pub fn fraction(self, limit: f64) -> Outcome<f64> {
         match self.written()? {
-            Written { value, percent: true } => Ok(number::times_ten_to(value, -2)),
+            Written { money: true, .. } => {
+                Err(self.fault("is money", "is marked as money, where a fraction or a percentage belongs"))
+            }
+            Written { value, percent: true, .. } => Ok(number::times_ten_to(value, -2)),
             Written { value, .. } if value.abs() <= limit => Ok(value),
             Written { value, .. } => {
-                let advice = format!("looks like a percentage; write {} or {value}%", number::times_ten_to(value, -2));
+                let fraction = number::times_ten_to(value, -2);
+                let advice = format!("looks like a percentage; write {fraction} or {value}%, or put % in the heading");
                 Err(self.fault("looks like a percentage", advice))
             }
         }
@@ -151,7 +161,8 @@ impl<'a> Cell<'a> {
     fn written(self) -> Outcome<Written> {
         match number::read(self.text()?, self.conventions.decimal) {
             Ok(written) if written.value.is_finite() => {
-                Ok(Written { percent: written.percent || self.heading.is_some_and(|it| it.percent), ..written })
+                let (percent, money) = self.heading.map_or((false, false), |it| (it.percent, it.money));
+                Ok(Written { percent: written.percent || percent, money: written.money || money, ..written })
             }
             Ok(_) => Err(self.fault("not finite", "is not a finite number")),
             Err(Misread::NotANumber) => Err(self.fault("not a number", "is not a number")),

@@ -1,5 +1,7 @@
 //! The columns that a reader asks for, and the headings that they answer to.
 
+use super::number::CURRENCIES;
+
 /// A column that a table may or must have. Headings match it whatever their case, spaces and punctuation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Column<'a> {
@@ -11,6 +13,8 @@ pub struct Column<'a> {
     pub aliases: &'static [&'static str],
     /// Names that often mean something else, and so count only where there is no better heading.
     pub fallbacks: &'static [&'static str],
+    /// For a fraction, the percentage beyond which a bare number is worth a remark.
+    pub usual_percent: Option<u8>,
 }
 
 /// How sure a match is.
@@ -37,7 +41,7 @@ impl<'a> Column<'a> {
 
     /// A column that every table must have.
     pub const fn required(name: &'a str) -> Self {
-        Self { name, required: true, aliases: &[], fallbacks: &[] }
+        Self { name, required: true, aliases: &[], fallbacks: &[], usual_percent: None }
     }
 
     /// A column that reads as empty where a table lacks it.
@@ -53,6 +57,16 @@ impl<'a> Column<'a> {
     /// Sets [`Column::fallbacks`].
     pub const fn or_else(self, fallbacks: &'static [&'static str]) -> Self {
         Self { fallbacks, ..self }
+    }
+
+    /// Makes it a yearly rate, of which `0.45` is more often 0.45% or 45 cents than 45%.
+    pub const fn yearly_rate(self) -> Self {
+        self.usually_within(20)
+    }
+
+    /// Sets [`Column::usual_percent`].
+    pub const fn usually_within(self, percent: u8) -> Self {
+        Self { usual_percent: Some(percent), ..self }
     }
 
     pub(super) fn matches(&self, heading: &Heading) -> Option<Match> {
@@ -75,6 +89,8 @@ pub(super) struct Heading {
     pub key: String,
     /// Whether it says that the numbers below are percentages, as `Vol (%)` does.
     pub percent: bool,
+    /// Whether they are amounts of money, as under `Dividend ($)`.
+    pub money: bool,
 }
 
 impl Heading {
@@ -82,6 +98,7 @@ impl Heading {
         let letters: String = text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
         let stem = letters.strip_suffix("pct").or_else(|| letters.strip_suffix("percent"));
         let percent = stem.is_some() || text.contains('%');
-        Self { text: text.trim().to_owned(), key: stem.unwrap_or(&letters).to_owned(), percent }
+        let key = stem.unwrap_or(&letters).to_owned();
+        Self { text: text.trim().to_owned(), key, percent, money: text.contains(CURRENCIES) }
     }
 }

@@ -30,6 +30,12 @@ pub enum Problem {
     /// It is a workbook past [`MAX_WORKBOOK_BYTES`].
     #[error("the workbook unzips to over {} MiB; save it as \"CSV UTF-8\", which has no limit", MAX_WORKBOOK_BYTES >> 20)]
     WorkbookTooLarge,
+    /// A workbook's cell under this heading has a formula that no spreadsheet has computed.
+    #[error("the formula under `{1}` has no saved result; open the workbook in a spreadsheet, and save it again")]
+    Uncomputed(u64, String),
+    /// A workbook's cells under this heading are merged, so all but the first would read as empty.
+    #[error("cells under `{1}` are merged; part them, and fill in each row")]
+    Merged(u64, String),
     /// No row names any of the columns.
     #[error("found no header; one of the first rows must name the columns {0}")]
     NoHeader(String),
@@ -61,6 +67,7 @@ impl Problem {
         use Problem::*;
         match *self {
             Encoding(line) | MissingColumn(line, ..) | TwoColumns(line, ..) => Some(line),
+            Uncomputed(line, _) | Merged(line, _) => Some(line),
             RowTooLong(line) | UnclosedQuote(line) | Row(line, _) => Some(line),
             Io(_) | Workbook(_) | WorkbookTooLarge | NoHeader(_) | TooManyColumns | TooManyRows(_) => None,
         }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::column::Heading;
 use super::error::excerpt;
-use super::number::DecimalMark;
+use super::number::{self, DecimalMark};
 use super::records::{Records, Splitter};
 use super::{Column, Conventions, MAX_COLUMNS, Problem, Row, TableError};
 
@@ -20,7 +20,9 @@ pub(super) struct Found<'a> {
     pub headings: Vec<Heading>,
     /// The decimal marks that the rows below it leave no doubt about.
     pub marks: Vec<DecimalMark>,
-    line: u64,
+    /// What the user should know, though it is no fault.
+    pub remarks: Vec<String>,
+    pub line: u64,
     columns: &'a [Column<'a>],
 }
 
@@ -57,10 +59,29 @@ impl<'a> Found<'a> {
             let present = headings.iter().take(20).map(|heading| excerpt(&heading.text)).join(", ");
             return Err(Problem::MissingColumn(line, missing, present));
         }
-        let is_read = |&at: &usize| columns.iter().any(|column| column.matches(&headings[at]).is_some());
-        let below = (0..headings.len()).filter(is_read).cartesian_product(row + 1..records.len());
-        let marks = below.filter_map(|(at, row)| DecimalMark::shown_by(records.get(row).cell(at))).unique().collect();
-        Ok(Self { delimiter: DELIMITERS[split], row, headings, marks, line, columns })
+        let mut found =
+            Self { delimiter: DELIMITERS[split], row, headings, marks: vec![], remarks: vec![], line, columns };
+        let below = |at: usize| (row + 1..records.len()).map(move |row| records.get(row).cell(at));
+        let cells = (0..found.headings.len()).filter(|&at| found.is_read(at)).flat_map(below);
+        found.marks = cells.filter_map(DecimalMark::shown_by).unique().collect();
+        found.remarks = columns.iter().filter_map(|column| found.doubt(column, below)).collect();
+        Ok(found)
+    }
+
+    /// Whether the heading at `at` is that of a column asked for.
+    pub fn is_read(&self, at: usize) -> bool {
+        self.headings.get(at).is_some_and(|heading| self.columns.iter().any(|it| it.matches(heading).is_some()))
+    }
+
+    /// A remark on the first bare number in `column` that is beyond the usual. `below` gives the cells under a heading.
+    fn doubt<'c, I: Iterator<Item = &'c str>>(&self, column: &Column, below: impl Fn(usize) -> I) -> Option<String> {
+        let usual = f64::from(column.usual_percent?) / 100.0;
+        let at = self.place(column).ok()?.filter(|&at| !self.headings[at].percent)?;
+        let numbers = below(at).filter_map(|cell| number::read(cell.trim(), self.decimal_mark()).ok());
+        let value =
+            numbers.filter(|it| !it.percent).map(|it| it.value).find(|it| it.is_finite() && it.abs() > usual)?;
+        let (name, percent) = (column.name, number::times_ten_to(value, 2));
+        Some(format!("a {name} of {value} is {percent}% a year; if these are percentages, put % in the heading"))
     }
 
     /// Where `column` is, if anywhere.
@@ -96,6 +117,7 @@ pub struct Header {
     /// For each of `columns`, its index in a row.
     pub(super) places: Vec<Option<usize>>,
     pub(super) conventions: Conventions,
+    remarks: Vec<String>,
 }
 
 impl Header {
@@ -105,8 +127,9 @@ impl Header {
         }
         let places = found.columns.iter().map(|column| found.place(column)).try_collect()?;
         let conventions = Conventions { decimal: conventions.decimal.or(found.decimal_mark()), ..conventions };
-        let columns = found.columns.iter().map(|column| column.name.to_owned()).collect();
-        Ok(Self { name: name.to_owned(), headings: found.headings, columns, places, conventions })
+        let Found { headings, columns, remarks, .. } = found;
+        let columns = columns.iter().map(|column| column.name.to_owned()).collect();
+        Ok(Self { name: name.to_owned(), headings, columns, places, conventions, remarks })
     }
 
     /// What messages call the table: its file, and its sheet if it has one.
@@ -124,12 +147,20 @@ impl Header {
         self.other_places().map(|at| self.headings[at].text.as_str())
     }
 
-    /// A remark that lists [`Header::others`], since a misspelt optional column would otherwise pass unseen.
-    pub fn remark(&self) -> Option<String> {
+    /// What the user should know of a table whose other columns are carried through. They are listed only if an
+    /// optional column is missing, since it may be among them, misspelt.
+    pub fn remarks(&self) -> Vec<String> {
+        self.remarks_with_unread(|_| self.places.contains(&None))
+    }
+
+    /// The same, and a list of those of [`Header::others`] that are `unread`.
+    pub fn remarks_with_unread(&self, unread: impl Fn(&str) -> bool) -> Vec<String> {
         let absent = self.columns.iter().zip(&self.places).filter(|(_, place)| place.is_none());
-        let (absent, others) = (absent.map(|(column, _)| column).join(", "), self.others().map(excerpt).join(", "));
-        let worth_saying = !absent.is_empty() && !others.is_empty();
-        worth_saying.then(|| format!("{}: columns not read: {others} (optional ones not found: {absent})", self.name))
+        let absent = absent.map(|(column, _)| column).join(", ");
+        let absent = if absent.is_empty() { absent } else { format!(" (optional ones not found: {absent})") };
+        let others = self.others().filter(|heading| unread(heading)).map(excerpt).join(", ");
+        let others = (!others.is_empty()).then(|| format!("columns not read: {others}{absent}"));
+        self.remarks.iter().chain(&others).map(|remark| format!("{}: {remark}", self.name)).collect()
     }
 
     pub(super) fn other_places(&self) -> impl Iterator<Item = usize> {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
+pub(super) const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
 /// What can part thousands, besides the mark that is not the decimal one.
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
@@ -15,11 +15,12 @@ pub enum DecimalMark {
     Comma,
 }
 
-/// A number, and whether it carried a `%`.
+/// A number, and whether it carried a `%` or a currency sign.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Written {
     pub value: f64,
     pub percent: bool,
+    pub money: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +36,7 @@ pub(super) fn read(text: &str, mark: Option<DecimalMark>) -> Result<Written, Mis
     if mark == Some(DecimalMark::Point)
         && let Ok(value) = fast_float2::parse(text)
     {
-        return Ok(Written { value, percent: false });
+        return Ok(Written { value, percent: false, money: false });
     }
     match mark {
         Some(mark) => mark.read(text).or_else(|| mark.other().read(text)).ok_or(Misread::NotANumber),
@@ -90,7 +91,8 @@ impl DecimalMark {
         let mut plain = self.without_separators(whole)?;
         plain.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
         let magnitude: f64 = plain.parse().ok()?;
-        Some(Written { value: if bracketed.or(minus).is_some() { -magnitude } else { magnitude }, percent })
+        let value = if bracketed.or(minus).is_some() { -magnitude } else { magnitude };
+        Some(Written { value, percent, money: text.contains(CURRENCIES) })
     }
 
     /// `whole` without its thousands separators, provided that they part it in threes.

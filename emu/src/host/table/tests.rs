@@ -97,21 +97,25 @@ fn limits_are_kept() {
     assert!(read(",".repeat(MAX_COLUMNS) + &rows(1)).unwrap_err().contains("more than 1024 columns"));
 }
 
-/// A workbook with a sheet of notes, and then `rows`. Style 1 is a percentage and style 2 a date.
 fn workbook(rows: &str) -> Vec<u8> {
+    workbook_with("", rows, "")
+}
+
+/// A sheet of `notes`, and then one of `rows` with `after` them. Styles 1 to 3 are a percentage, a date and dollars.
+fn workbook_with(notes: &str, rows: &str, after: &str) -> Vec<u8> {
     let kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link =
         |id: &str, to: &str, target: &str| format!(r#"<Relationship Id="{id}" Type="{kind}/{to}" Target="{target}"/>"#);
     let sheets = r#"<sheet name="Notes" r:id="a"/><sheet name="Quotes" r:id="b"/>"#;
-    let styles = r#"<xf numFmtId="0"/><xf numFmtId="10"/><xf numFmtId="14"/>"#;
+    let styles = r#"<xf numFmtId="0"/><xf numFmtId="10"/><xf numFmtId="14"/><xf numFmtId="7"/>"#;
     let links = link("a", "worksheet", "worksheets/a.xml") + &link("b", "worksheet", "worksheets/b.xml");
     let files = [
         ("_rels/.rels", format!("<Relationships>{}</Relationships>", link("w", "officeDocument", "xl/workbook.xml"))),
         ("xl/workbook.xml", format!(r#"<workbook xmlns:r="{kind}"><sheets>{sheets}</sheets></workbook>"#)),
         ("xl/_rels/workbook.xml.rels", format!("<Relationships>{links}</Relationships>")),
         ("xl/styles.xml", format!("<styleSheet><cellXfs>{styles}</cellXfs></styleSheet>")),
-        ("xl/worksheets/a.xml", "<worksheet><sheetData></sheetData></worksheet>".to_owned()),
-        ("xl/worksheets/b.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+        ("xl/worksheets/a.xml", format!("<worksheet><sheetData>{notes}</sheetData></worksheet>")),
+        ("xl/worksheets/b.xml", format!("<worksheet><sheetData>{rows}</sheetData>{after}</worksheet>")),
     ];
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, xml) in files {
@@ -121,11 +125,45 @@ fn workbook(rows: &str) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
+fn text(text: &str) -> String {
+    format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#)
+}
+
+fn number(style: u32, value: f64) -> String {
+    format!(r#"<c s="{style}"><v>{value}</v></c>"#)
+}
+
+/// The cells start in column B.
+fn row(line: u32, cells: &[String]) -> String {
+    format!(r#"<row r="{line}"><c/>{}</row>"#, cells.concat())
+}
+
+#[test]
+fn what_a_workbook_hides_is_refused_or_remarked_on() {
+    let header = row(1, &["name", "spot", "vol", "years", "dividend", "note"].map(text));
+    let with = |vol: String, dividend: &str| {
+        format!("{header}{}", row(2, &[text("A"), number(3, 9.0), vol, number(0, 1.0), dividend.to_owned()]))
+    };
+    let dividend = |cell| with(number(0, 0.2), cell);
+    let merged = |range| format!(r#"<mergeCells><mergeCell ref="{range}"/></mergeCells>"#);
+    for (book, cause) in [
+        (workbook(&with(number(3, 0.2), "")), "t[Quotes]:2: vol `0.2` is marked as money"),
+        (workbook(&dividend("<c><f>D2/10</f><v/></c>")), "t:2: the formula under `dividend` has no saved result"),
+        (workbook_with("", &dividend(""), &merged("F2:F3")), "t:2: cells under `dividend` are merged"),
+    ] {
+        let error = read(book).unwrap_err();
+        assert!(error.starts_with(cause), "{error}");
+    }
+    let computed = dividend(r#"<c t="str"><f>""</f><v></v></c>"#);
+    assert_eq!(read(workbook_with("", &computed, &merged("G2:G3"))), Ok(vec![("A".to_owned(), 9.0, 0.2, 1.0)]));
+
+    let twice = Source::text("t", workbook_with(&computed, &computed, ""));
+    let remarks = Table::open(&twice, &COLUMNS, Conventions::default()).unwrap().header().remarks();
+    assert_eq!(remarks, ["t[Notes]: sheets not read, though they have the same columns: Quotes"]);
+}
+
 #[test]
 fn a_workbook_reads_as_it_looks() {
-    let text = |text: &str| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#);
-    let number = |style: u32, value: f64| format!(r#"<c s="{style}"><v>{value}</v></c>"#);
-    let row = |line: u32, cells: &[String]| format!(r#"<row r="{line}"><c/>{}</row>"#, cells.concat());
     let rows = [
         row(3, &["Name", "Spot", "Vol (%)", "Expiry"].map(text)),
         row(4, &[text("Aé"), number(0, 1234.5), number(1, 0.07), number(2, 46753.0), text("a side note")]),

@@ -74,7 +74,7 @@ impl Tabular for Rows {
     }
 
     fn read(&self, row: Row, _: usize) -> Outcome<Vec<f64>> {
-        (0..self.kernel.program.inputs.len()).map(|column| row.get(column).fraction(f64::INFINITY)).collect()
+        (0..self.kernel.program.inputs.len()).map(|column| row.get(column).quantity()).collect()
     }
 
     fn results(&self) -> Vec<&str> {
