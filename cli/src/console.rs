@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -14,6 +15,11 @@ pub fn print(line: impl Display) -> io::Result<()> {
 /// Writes a line for the user, if there is still one to read it.
 pub fn say(line: impl Display) {
     let _unheard = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Says where the user's edits went, when files were written again.
+pub fn say_kept(edited: &[PathBuf]) {
+    edited.iter().for_each(|path| say(format_args!("kept your edited file as {}", path.display())));
 }
 
 /// A bar up to `length`, or a spinner. It shows only on a terminal, and goes when it is dropped.

@@ -6,7 +6,7 @@ use quantrtl_emu::host;
 use quantrtl_gen::lang::{self, Backend};
 use quantrtl_gen::package::Package;
 
-use crate::console::{progress, quoted, say};
+use crate::console::{progress, quoted, say, say_kept};
 use crate::design::DesignArgs;
 use crate::{Ending, Result};
 
@@ -49,7 +49,7 @@ pub fn execute(args: Args) -> Result<Ending> {
     let edited = package.write(&dir)?;
     drop(spinner);
 
-    edited.iter().for_each(|path| say(format_args!("kept your edited file as {}", path.display())));
+    say_kept(&edited);
     let (folder, file) = (quoted(dir.display()), |name| quoted(dir.join(name).display()));
     if backend.is_some() {
         say(format_args!("wrote {}, with the header {name}.h. `make -C {folder}` builds lib{name}.so", dir.display()));

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 use quantrtl_eda::Cache;
-use quantrtl_study::{Axis, Launcher, Progress, Study, Synthesize};
+use quantrtl_study::{Axis, Card, Launcher, Progress, Study, Synthesize};
 
-use crate::console::{print, progress, quoted, say};
+use crate::console::{print, progress, quoted, say, say_kept};
 use crate::design::DesignArgs;
 use crate::tables::Tables;
 use crate::{Ending, Result};
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "KEY=VALUES")]
     sweep: Vec<Axis>,
     /// The share of the device that a design may take [default: 0.7]
-    #[arg(long, value_name = "SHARE")]
+    #[arg(long, value_name = "SHARE", value_parser = Card::read_budget)]
     budget: Option<f64>,
     /// Which points go through Yosys; the others are estimated [default: few]
     #[arg(long, value_name = "few|all|none")]
@@ -65,7 +65,7 @@ pub fn execute(args: Args) -> Result<Ending> {
         point.problem.iter().for_each(|problem| say(format_args!("{}: {problem}", point.label)));
     }
     let dir = args.output.unwrap_or_else(|| Path::new("out").join(format!("{}-study", findings.design)));
-    findings.write(&dir)?.iter().for_each(|path| say(format_args!("kept your edited file as {}", path.display())));
+    say_kept(&findings.write(&dir)?);
     print(&findings)?;
     say(format_args!("\nwrote {}, with results.csv and study.json beside it", dir.join("report.html").display()));
     if findings.recommended().is_some() {

@@ -15,6 +15,15 @@ pub struct Tables {
     /// A CSV, TSV or .xlsx table, or - for standard input [default: the built-in example]
     #[arg(index = 2)]
     pub input: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    files: Files,
+}
+
+// What a table cannot say for itself. A doc comment here would become the help of each command that has these flags.
+#[derive(clap::Args)]
+pub struct Reading {
     /// The day from which expiry dates are counted
     #[arg(long, value_name = "YYYY-MM-DD", help_heading = TABLES)]
     today: Option<Date>,
@@ -24,8 +33,12 @@ pub struct Tables {
     /// How to read a number like 1,234 [default: as the table's other numbers show]
     #[arg(long, value_name = "point|comma", help_heading = TABLES)]
     decimal: Option<DecimalMark>,
-    #[command(flatten)]
-    files: Files,
+}
+
+impl Reading {
+    pub fn conventions(&self) -> Conventions {
+        Conventions { today: self.today, dates: self.dates, decimal: self.decimal }
+    }
 }
 
 impl Tables {
@@ -34,7 +47,7 @@ impl Tables {
             main: self.input.clone().map(Source::from),
             side: self.files.side.iter().map(|(&name, path)| (name, path.clone().into())).collect(),
             extra: self.files.extra.is_some(),
-            conventions: Conventions { today: self.today, dates: self.dates, decimal: self.decimal },
+            conventions: self.reading.conventions(),
         }
     }
 

@@ -12,7 +12,7 @@ use crate::output::{Output, check_apart};
 use crate::{Ending, Result};
 
 #[derive(clap::Args)]
-#[command(mut_arg("source", |design| design.value_name("DESIGN|DIR").help("A preset, a .toml file, or a package's folder")))]
+#[command(mut_arg("source", |design| design.value_name("DESIGN|DIR").help("A preset, a .toml or .kernel file, or a package's folder")))]
 pub struct Args {
     #[command(flatten)]
     design: DesignArgs,

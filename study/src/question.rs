@@ -9,7 +9,7 @@ use itertools::Itertools;
 use quantrtl_emu::host::Inputs;
 use quantrtl_gen::design::Settings;
 use serde::de::IntoDeserializer;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use toml::{Spanned, Value};
 
 use crate::axis::key_name;
@@ -41,6 +41,7 @@ pub struct Study {
 #[serde(default, deny_unknown_fields)]
 pub struct Card {
     /// The share of each of the device's resources that the design may take.
+    #[serde(deserialize_with = "share")]
     pub budget: f64,
     /// The host link's rate in each direction, in GB/s.
     pub link_gb_s: f64,
@@ -55,7 +56,17 @@ impl Default for Card {
     }
 }
 
+fn share<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<f64, D::Error> {
+    Card::read_budget(&words(&Value::deserialize(deserializer)?)).map_err(serde::de::Error::custom)
+}
+
 impl Card {
+    /// A [`Card::budget`] written as `0.7` or `70%`.
+    pub fn read_budget(text: &str) -> std::result::Result<f64, &'static str> {
+        let (number, whole) = text.trim().strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+        number.trim().parse().map(|number: f64| number / whole).map_err(|_| "write the budget like 0.7 or 70%")
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let limits =
             [("budget", self.budget, 1.0), ("link_gb_s", self.link_gb_s, 1e6), ("ddr_gb_s", self.ddr_gb_s, 1e6)];
@@ -90,7 +101,7 @@ impl FromStr for Synthesize {
 }
 
 impl Study {
-    /// The study in the file `source` if that has a `design` key, and otherwise the usual study of the design `source`.
+    /// The usual study of `source` if that is a design, and otherwise the study in that file.
     pub fn load(source: &Path) -> Result<Self> {
         let usual = Self { design: source.to_owned(), ..Self::default() };
         if source.extension().is_none_or(|end| !end.eq_ignore_ascii_case("toml")) {

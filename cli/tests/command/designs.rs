@@ -49,6 +49,8 @@ fn an_impossible_design_names_its_key() {
     desk.refuses("quantrtl gen exp --format f128", "at most 52 fraction bits");
     desk.refuses("quantrtl gen convert --from i8 --to u8", "to cannot be `u8`");
     desk.refuses("quantrtl gen lost.toml", "lost.toml: No such file");
+    desk.refuses("quantrtl run examples/chain.csv", "chain.csv: this is data; name a design before it");
+    desk.refuses("quantrtl gen add -o ./made && quantrtl synth ./made", "its design is ./made/design.toml");
     let files = [
         ("kernel = 'add'\n\nmhzz = 3", "d.toml:3: add has no key `mhzz`"),
         ("kernel = 'add'\nmhz = 3.5", "d.toml:2: mhz cannot be `3.5`"),
@@ -57,7 +59,7 @@ fn an_impossible_design_names_its_key() {
         ("kernel = 'add'\n[more]\nmhz = 3", "d.toml:2: `more` must be one word or number"),
         ("version = 2\nkernel = 'add'", "d.toml:1: this release reads designs of version 1, not 2"),
         ("format = 'f32'", "d.toml: add a line such as kernel = "),
-        (&"#".repeat(70_000), "d.toml: a design is at most 64 KiB"),
+        (&"#".repeat(70_000), "d.toml: it may have at most 64 KiB"),
     ];
     for (text, cause) in files {
         desk.write("d.toml", text);

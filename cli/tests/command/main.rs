@@ -9,7 +9,9 @@ mod kernels;
 mod limits;
 mod manual;
 mod plans;
+mod saved;
 mod study;
+mod text;
 mod vectors;
 mod verify;
 

@@ -1,7 +1,8 @@
 //! Every `quantrtl` command that the README and the docs show.
 //!
 //! A page's commands run in order in one folder. A comment on the line can say that it `takes minutes`, which leaves it
-//! to the soak, that it `needs` something that a test cannot have, or that it `exits 1`.
+//! to the soak, that it `needs` something that a test cannot have, that it `exits 1`, or that it `prints` what the
+//! page shows.
 
 use std::fs;
 
@@ -25,14 +26,16 @@ fn run_pages(with_slow: bool) {
     let pages = files.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("md".as_ref()));
     let mut count = 0;
     for page in pages {
-        let desk = Desk::new();
-        for line in commands(&fs::read_to_string(&page).unwrap()) {
+        let (desk, text) = (Desk::new(), fs::read_to_string(&page).unwrap());
+        for line in commands(&text) {
             let comment = line.split_once(" # ").map_or("", |(_, comment)| comment);
             if comment.contains("needs") || (comment.contains("minute") && !with_slow) {
                 continue;
             }
             let ran = desk.shell(&line);
             assert_eq!(ran.status, i32::from(comment.contains("exits 1")), "{}: {line}\n{}", page.display(), ran.err);
+            let is_shown = text.contains(&format!("```text\n{}```", ran.out));
+            assert!(is_shown || !comment.contains("prints"), "{}: {line} now prints\n{}", page.display(), ran.out);
             count += 1;
         }
     }

@@ -77,6 +77,16 @@ fn a_plan_says_what_is_needed_or_that_nothing_will_do() {
 }
 
 #[test]
+fn a_book_is_read_as_run_reads_it() {
+    let desk = Desk::new();
+    desk.write("plan.toml", format!("{SMALL}book = 'book.csv'\ndeadline = '1 s'"));
+    desk.write("book.csv", "kind,spot,strike,expiry,rate,vol,divi\nP,9,9,2027-06-01,0,0.2\nP,9,9,2027-06-01,0,20");
+    desk.refuses("quantrtl plan plan.toml", "book.csv:2: expiry `2027-06-01` is a date; give --today");
+    let ran = desk.shell("quantrtl plan plan.toml --today 2027-01-04").ends(1, "book.csv:3: vol `20` looks like");
+    assert!(ran.ends(1, "columns not read: divi").out.contains("needs 1 card"));
+}
+
+#[test]
 fn a_bad_plan_is_refused_with_its_cause() {
     let desk = Desk::new();
     let faults = [
@@ -89,6 +99,9 @@ fn a_bad_plan_is_refused_with_its_cause() {
         ("deadline = '1 s'\nnetwork.ports = 1", "network.ports cannot be 1"),
         ("deadline = '1 s'\nnetwork.preset = 'x'", "plan.toml:4: the presets are cygnus"),
         ("deadline = '1 s'\nbook = 'none.csv'", "none.csv"),
+        ("deadline = '1 s'\nkeys.lanes = 0", "plan.toml:4: lanes cannot be `0`"),
+        ("deadline = '1 s'\nDeadline = '2 s'", "plan.toml:4: `deadline` is set twice"),
+        ("deadline = '1 s'\nrows = '1,000'", "plan.toml:4: invalid type: string \"1,000\", expected a number"),
     ];
     for (lines, cause) in faults {
         desk.write("plan.toml", format!("{SMALL}{lines}"));

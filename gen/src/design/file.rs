@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::{Display, Write};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use itertools::Itertools;
 use toml::{Spanned, Value};
 
@@ -14,8 +15,10 @@ use super::{Design, DesignError, Range, Settings, Source};
 
 /// The version of the file format.
 const VERSION: &str = "1";
-/// The most bytes in a design file.
+/// The most bytes in a file.
 const MAX_BYTES: usize = 64 << 10;
+/// The extensions of what a design computes.
+const TABLES: [&str; 4] = ["csv", "tsv", "xlsx", "npy"];
 
 impl Settings {
     /// The defaults of a preset if `source` is a bare word, and otherwise the settings in the file that it names.
@@ -23,7 +26,13 @@ impl Settings {
         if source.extension().is_none() && source.components().count() <= 1 {
             return Self::named(&source.to_string_lossy());
         }
-        let text = read(source)?;
+        let refusal = |problem: String| DesignError::File { path: source.to_owned(), line: None, problem };
+        if source.join("design.toml").is_file() {
+            return Err(refusal(format!("this is a folder; its design is {}", source.join("design.toml").display())));
+        } else if source.extension().is_some_and(|end| TABLES.iter().any(|table| end.eq_ignore_ascii_case(table))) {
+            return Err(refusal("this is data; name a design before it, such as crr".to_owned()));
+        }
+        let text = read_text(source).map_err(|error| refusal(error.to_string()))?;
         if is_source(source) { Self::of_source(Source::new(source, &text)) } else { Self::from_toml(&text, source) }
     }
 
@@ -69,14 +78,15 @@ impl Settings {
     }
 }
 
-fn read(path: &Path) -> Result<String, DesignError> {
-    let refusal = |problem: String| DesignError::File { path: path.to_owned(), line: None, problem };
+/// The text of a design, a study or a plan: UTF-8, or UTF-16 with a byte-order mark, as PowerShell writes it.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(File::open(path)?);
     let mut bytes = Vec::new();
-    match File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
-        Ok(size) if size > MAX_BYTES => Err(refusal(format!("a design is at most {} KiB", MAX_BYTES >> 10))),
-        Ok(_) => String::from_utf8(bytes).map_err(|_| refusal("this is not UTF-8 text; save it as UTF-8".into())),
-        Err(error) => Err(refusal(error.to_string())),
+    if decoder.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_BYTES {
+        return Err(io::Error::other(format!("it may have at most {} KiB", MAX_BYTES >> 10)));
     }
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| io::Error::other("this is not UTF-8 text; save it as UTF-8"))
 }
 
 impl Design {

@@ -19,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use error::DesignError;
+pub use file::read_text;
 pub use kernel::{Hardware, Interface, Kernel, Preset};
 pub use key::{Key, Range};
 pub use roofline::{Demand, Roofline};

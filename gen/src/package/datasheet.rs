@@ -47,6 +47,10 @@ pub(super) fn text(subject: &Subject) -> String {
         blocks.push("## Behaviour".to_owned());
         blocks.extend(hardware.notes.iter().cloned());
     }
+    if let Some(source) = design.settings().source() {
+        // An indented block is text to its end, whatever the source's comments hold.
+        blocks.extend(["## Formula".to_owned(), textwrap::indent(source.text.trim_end(), "    ")]);
+    }
     blocks.extend(["## Settings".to_owned(), table(["Key", "Value", "Meaning"], settings)]);
     blocks.extend(["## Commands".to_owned(), "From the package's folder:".to_owned(), commands(subject)]);
     blocks.join("\n\n") + "\n"
@@ -88,7 +92,7 @@ pub(super) fn type_of(field: &Field) -> String {
 }
 
 fn code(text: &str) -> String {
-    format!("`{text}`")
+    if text.is_empty() { String::new() } else { format!("`{text}`") }
 }
 
 fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {

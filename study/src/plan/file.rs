@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use quantrtl_gen::design::Design;
+use quantrtl_gen::design::Settings;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
@@ -31,7 +31,7 @@ struct PlanFile {
     #[serde(default)]
     tables: BTreeMap<Spanned<String>, PathBuf>,
     #[serde(default)]
-    keys: BTreeMap<String, Value>,
+    keys: BTreeMap<Spanned<String>, Value>,
     #[serde(default)]
     hosts: Hosts,
     #[serde(default)]
@@ -71,9 +71,11 @@ impl Plan {
             let units = UNITS.iter().map(|(unit, _)| unit).join(", ");
             source.refusal(&file.deadline, &format!("write the deadline like \"250 ms\", in one of {units}"))
         })?;
-        let keys = file.keys.iter().map(|(key, value)| (key.as_str(), words(value))).collect_vec();
-        let keys = keys.iter().map(|(key, value)| (*key, value.as_str())).collect_vec();
-        let usual = Self::new(Design::new(source.design(file.design), &keys)?, deadline);
+        let settings =
+            file.keys.iter().try_fold(Settings::load(&source.design(file.design))?, |settings, (key, it)| {
+                settings.with(key.get_ref(), words(it)).map_err(|error| source.refusal(key, &error.to_string()))
+            })?;
+        let usual = Self::new(settings.design()?, deadline);
         let mut inputs = source.inputs(file.book, file.tables)?;
         inputs.extra = file.deltas;
         let plan = Self {

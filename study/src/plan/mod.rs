@@ -18,6 +18,7 @@ mod network;
 mod report;
 
 pub use cost::Cost;
+use itertools::Itertools;
 pub use model::{Cluster, Resource};
 pub use network::{Network, Topology};
 use quantrtl_emu::host::{self, Inputs};
@@ -81,6 +82,10 @@ pub struct Sizing {
     pub cost: Cost,
     /// The fewest cards that meet the deadline, or else the fastest cluster.
     pub cluster: Cluster,
+    /// What the user should know about the tables, though it is no fault.
+    pub remarks: Vec<String>,
+    /// For each row of the book that is left out, where it is and why.
+    pub skipped: Vec<String>,
 }
 
 impl Plan {
@@ -93,8 +98,16 @@ impl Plan {
     /// Measures a sample of the book on the `cycles` engine, and sizes the cluster.
     pub fn size(&self) -> Result<Sizing> {
         self.check()?;
-        let cost = Cost::measure(self, &*host::open(&self.design, &self.inputs)?.workload()?)?;
-        Ok(Sizing { plan: self.clone(), cluster: self.smallest(&cost), cost })
+        let host = host::open(&self.design, &self.inputs)?;
+        let workload = host.workload()?;
+        let book = self.inputs.main.as_ref().map_or("example".to_owned(), ToString::to_string);
+        let unreadable = workload.unreadable().into_iter().map(|(line, fault)| format!("{book}:{line}: {fault}"));
+        let skipped = unreadable.collect_vec();
+        if let Some(first) = skipped.first().filter(|_| skipped.len() == workload.origins().len()) {
+            return Err(Error::Unusable(format!("no row of the book can be read; {first}")));
+        }
+        let (cost, remarks) = (Cost::measure(self, &*workload)?, workload.remarks().to_vec());
+        Ok(Sizing { plan: self.clone(), cluster: self.smallest(&cost), cost, remarks, skipped })
     }
 
     fn check(&self) -> Result<()> {

@@ -40,15 +40,17 @@ impl Sizing {
     /// Time against cards, on each network.
     pub fn chart(&self) -> Chart {
         let Cluster { cards: needed, seconds, .. } = self.cluster;
-        let line = |plan: Plan| {
+        let line = |(index, plan): (usize, Plan)| {
             let shown = plan.clusters(&self.cost).take_while(|cluster| cluster.cards <= BEYOND * needed.max(4));
             // One point for each fiftieth of an e-fold is as many as can be seen.
             let shown = shown.dedup_by(|a, b| f64::from(b.cards) < 1.02 * f64::from(a.cards));
-            Series::line(plan.network.name, shown.map(|cluster| (cluster.cards.into(), cluster.seconds)))
+            let name = format!("{}{}", plan.network.name, if index == 0 { ", as planned" } else { "" });
+            Series::line(name, shown.map(|cluster| (cluster.cards.into(), cluster.seconds))).like(index)
         };
         let chart = Chart::new("Time against cards (a model)", Axis::log("cards"), Axis::log("seconds"));
-        (self.alternatives().map(line).fold(chart, Chart::with))
-            .with(Series::level("deadline", self.plan.deadline))
+        // The lines mostly coincide, so the plan's own is drawn last.
+        (self.alternatives().enumerate().map(line).collect_vec().into_iter().rfold(chart, Chart::with))
+            .with(Series::level("deadline", self.plan.deadline).like(Network::PRESETS.len() + 1))
             .with(Series::dots(cards(needed), [(needed.into(), seconds)]).like(0))
     }
 
@@ -72,7 +74,7 @@ impl Sizing {
 
 impl fmt::Display for Sizing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { plan, cost, cluster } = self;
+        let Self { plan, cost, cluster, .. } = self;
         let (design, [there, back]) = (&plan.design, cost.bytes.map(|bytes| short(bytes / cost.rows)));
         writeln!(
             f,

@@ -79,6 +79,10 @@ fn problems(findings: &Findings) -> Markup {
     let Findings { workload, points, .. } = findings;
     let failed = points.iter().filter_map(|point| Some((&point.label, point.problem.as_ref()?))).collect_vec();
     html! {
+        @if !workload.remarks.is_empty() {
+            h2 #remarks { "Remarks on the tables" }
+            ul { @for remark in &workload.remarks { li { (remark) } } }
+        }
         @if !failed.is_empty() {
             h2 #failures { "Points that failed" }
             @for (label, problem) in failed { pre { (label) ": " (problem) } }

@@ -37,6 +37,8 @@ fn a_bad_file_is_refused_at_its_line() {
         ("design = 'mul'\n[axes]\nformat = 'e8m9..3'", "s.toml:3: `e8m9..3` has an empty range"),
         ("design = 'mul'\n[axes]\nformat = 'e8m1'", "s.toml:3: format cannot be `e8m1`"),
         ("design = 'mul'\n[keys]\nlanes = 2", "s.toml:3: mul has no key `lanes`"),
+        ("design = 'mul'\ntolerance.y = '1%'", "s.toml:2: invalid type: string \"1%\", expected a number"),
+        ("design = 'mul'\ncard.budget = 'most'", "s.toml:2: write the budget like 0.7 or 70%"),
         ("design = 'cdo'\ntables.pools = 'x.csv'", "s.toml:2: no design takes a table `pools`"),
     ] {
         desk.write("s.toml", text);
