@@ -22,7 +22,7 @@ mod accuracy;
 mod area;
 mod axis;
 mod book;
-pub mod chart;
+mod chart;
 mod choice;
 mod error;
 mod findings;

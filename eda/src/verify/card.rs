@@ -29,10 +29,7 @@ pub(super) fn same_frames(
     if !options.engines.contains(&EngineKind::Verilator) {
         return Ok(Verdict::Passed(format!("{passed}; {} through the front end on cycles", picks.len())));
     }
-    let rtl = Rtl {
-        top: design.name().to_owned(),
-        ..subject.rtl.clone().unwrap_or_else(|| Rtl::print(design.name(), &card.top))
-    };
+    let rtl = Rtl { top: design.name().to_owned(), ..subject.verilog(&card.top) };
     Ok(match VerilatedCard::new(&rtl, &card).map(|mut verilated| verilated.first_difference(&recording)) {
         Ok(Ok(None)) => {
             Verdict::Passed(format!("{passed}; {} through the front end on cycles, verilator", picks.len()))

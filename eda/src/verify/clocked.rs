@@ -9,7 +9,7 @@ use rand::{Rng, SeedableRng};
 
 use super::lockstep::{Disturbance, Lockstep, Runner, wave_path};
 use super::{Options, Subject, Verdict, VerifyError};
-use crate::{Effort, EngineKind, Error, Rtl};
+use crate::{Effort, EngineKind, Error};
 
 /// The most runs that are spent on shrinking one failure.
 const SHRINK_RUNS: usize = 48;
@@ -53,7 +53,7 @@ impl<'a> Clocked<'a> {
         icarus_cases: usize,
     ) -> Result<Self, VerifyError> {
         let hardware = subject.design.build()?;
-        let rtl = || subject.rtl.clone().unwrap_or_else(|| Rtl::print(subject.design.name(), &hardware.top));
+        let rtl = || subject.verilog(&hardware.top);
         let (mut runners, mut broken) = (Vec::new(), None);
         for engine in options.engines.iter().copied().sorted().dedup() {
             match engine.simulator(&hardware, rtl, Effort::Quick) {

@@ -20,10 +20,12 @@ mod unclocked;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use quantrtl_emu::host::{self, HostError, Inputs};
 use quantrtl_gen::design::{Design, DesignError};
+use quantrtl_gen::netlist::Module;
 use quantrtl_gen::{net::Card, verilog};
 pub use report::{Check, Invariant, Report, Verdict};
 
@@ -53,6 +55,11 @@ impl Subject {
             false => design.name().to_owned(),
         };
         Ok(Self { rtl: Some(Rtl::read(top, &dir.join("rtl"))?), design })
+    }
+
+    /// Its own Verilog, or else `top` as the design prints it.
+    fn verilog(&self, top: &Arc<Module>) -> Rtl {
+        self.rtl.clone().unwrap_or_else(|| Rtl::print(self.design.name(), top))
     }
 }
 
@@ -125,8 +132,9 @@ pub fn verify(subject: &Subject, options: &Options, mut progress: impl FnMut(&Ch
             Invariant::WithinBound => unclocked::within_bound(options, &*cases),
             Invariant::SameFiles => unclocked::same_files(design)?,
         };
-        checks.push(Check { invariant, verdict, seconds: start.elapsed().as_secs_f64() });
-        checks.last().into_iter().for_each(&mut progress);
+        let check = Check { invariant, verdict, seconds: start.elapsed().as_secs_f64() };
+        progress(&check);
+        checks.push(check);
     }
     Ok(Report { design: design.name().to_owned(), seed: options.seed, checks })
 }

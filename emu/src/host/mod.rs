@@ -1,7 +1,7 @@
 //! The host's side of a design: cases in, results out, on any engine.
 //!
-//! A kernel's [`Driver`] is the typed way in. Through [`Tabular`], [`Studied`] and a line in [`DRIVERS`] it also becomes a
-//! [`Host`], by which the commands work on a design without knowing its kernel.
+//! A kernel's [`Driver`] is the typed way in. Through [`Tabular`], [`Studied`] and a line in [`DRIVERS`] it
+//! also becomes a [`Host`], by which the commands work on a design without knowing its kernel.
 
 mod cases;
 mod driver;

@@ -46,6 +46,11 @@ impl<'m> Logic<'m> {
     }
 }
 
+/// A signed number with its sign bit flipped.
+pub(crate) fn negated(a: Signal) -> Signal {
+    a.builder().concat([!a.msb(), a.bits(..a.width() - 1)])
+}
+
 impl<'m> Arith for Logic<'m> {
     type Value = Signal<'m>;
     type Flag = Signal<'m>;
@@ -88,7 +93,7 @@ impl<'m> Math for Logic<'m> {
         if !self.mode.is_signed() {
             a.fail("is non-negative, so it cannot be negated".into());
         }
-        self.m.concat([!a.msb(), a.bits(..a.width() - 1)])
+        negated(a)
     }
 
     fn fma(&self, a: Signal<'m>, b: Signal<'m>, c: Signal<'m>) -> Signal<'m> {

@@ -40,6 +40,7 @@ pub(crate) use exponent::Exponent;
 use integer::accumulate;
 pub(crate) use integer::multiply;
 pub use logic::Logic;
+pub(crate) use logic::negated;
 pub(crate) use round::{Outcome, Special, Unrounded, round_and_pack};
 pub(crate) use shift::Sticky;
 pub(crate) use unpack::{Unpacked, unpack};

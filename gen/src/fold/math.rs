@@ -65,7 +65,7 @@ impl Arith for Shared<'_, '_> {
 
 impl Math for Shared<'_, '_> {
     fn neg(&self, a: Value) -> Value {
-        self.logic([a], |[a]| a.builder().concat([!a.msb(), a.bits(..a.width() - 1)]))
+        self.logic([a], |[a]| float::negated(a))
     }
 
     fn fma(&self, a: Value, b: Value, c: Value) -> Value {

@@ -112,7 +112,7 @@ pub struct Approximation<F: Fixed> {
     pub infinite: Option<F::Flag>,
 }
 
-/// Bits after the point in the datapath. A directed rounding must keep clear of the error on both sides, and takes more.
+/// Bits after the point in the datapath. A directed rounding takes more, to keep clear of the error on both sides.
 fn working_bits(mode: Mode) -> u32 {
     mode.format.precision() + if mode.rounding.is_nearest() { 5 } else { 7 }
 }

@@ -166,7 +166,7 @@ impl<'m> Ram<'m> {
         }
     }
 
-    /// The word at `address` of a block RAM, or zero if `absent` is set with the address. The output register clears it.
+    /// The word at `address` of a block RAM, or zero if `absent` is set with it. The output register does the clearing.
     pub fn read_unless(self, address: Signal<'m>, absent: Signal<'m>) -> Signal<'m> {
         let (m, memory, address) = (self.builder, self.index, self.address(address).id);
         let width = m.module.borrow().memories[memory].width;

@@ -15,7 +15,8 @@ const REACH: f64 = 1.5;
 
 /// Endless American options, the same for the same `seed`: a call and then a put at each of five strikes and four
 /// expiries of one underlying after another. Expiries run from a week to a year, strikes lie within 1.5 standard
-/// deviations of the spot, rates are 1% to 6%, vols about 12% to 60% with a skew, and half the underlyings pay up to 4%.
+/// deviations of the spot, rates are 1% to 6%, vols about 12% to 60% with a skew, and half the underlyings pay a
+/// dividend of up to 4%.
 pub fn realistic_chain(seed: u64) -> impl Iterator<Item = Contract> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     std::iter::repeat_with(move || one_underlying(&mut rng)).flatten()

@@ -1,13 +1,4 @@
 //! Charts as SVG, in one style.
-//!
-//! ```
-//! use quantrtl_study::chart::{Axis, Chart, Series};
-//!
-//! let chart = Chart::new("Time against cards", Axis::linear("cards"), Axis::log("seconds"))
-//!     .with(Series::line("ring", [(1.0, 8.0), (2.0, 4.1), (4.0, 2.3)]))
-//!     .with(Series::level("deadline", 3.0));
-//! assert!(chart.svg().contains("deadline"));
-//! ```
 
 mod scale;
 

@@ -38,7 +38,7 @@ impl Sizing {
     }
 
     /// Time against cards, on each network.
-    pub fn chart(&self) -> Chart {
+    fn chart(&self) -> Chart {
         let Cluster { cards: needed, seconds, .. } = self.cluster;
         let line = |(index, plan): (usize, Plan)| {
             let shown = plan.clusters(&self.cost).take_while(|cluster| cluster.cards <= BEYOND * needed.max(4));

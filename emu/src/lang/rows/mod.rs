@@ -2,6 +2,8 @@
 
 mod table;
 
+use std::convert::Infallible;
+
 use itertools::Itertools;
 use quantrtl_gen::lang::{At, Compiled, Pattern, Protocol};
 use rayon::prelude::*;
@@ -13,6 +15,8 @@ use super::strips::{Machine, STRIP, aligned};
 use super::{Numbers, direct, random};
 use crate::host::{Driver, Fault, Link, LinkError, Outcome, Random};
 
+type Results = Vec<Outcome<Numbers>>;
+
 /// Computes a map or a pairwise sum. A row holds a number for each input, in the order of the source.
 #[derive(Clone, Debug)]
 pub struct Rows {
@@ -23,7 +27,28 @@ pub struct Rows {
 impl Rows {
     /// The driver of `kernel`. A pairwise sum runs over `others`, in their order; a map ignores them.
     pub fn new(kernel: &Compiled, others: Vec<Vec<f64>>) -> Self {
+        let others = if kernel.program.pattern == Pattern::Map { Vec::new() } else { others };
         Self { kernel: kernel.clone(), others }
+    }
+
+    /// `compute` on the rows that have a number for each input, and a fault for any other.
+    fn admitted<E>(
+        &self,
+        rows: &[Vec<f64>],
+        compute: impl FnOnce(&[Vec<f64>]) -> Result<Results, E>,
+    ) -> Result<Results, E> {
+        let inputs = self.kernel.program.inputs.len();
+        let fault = |what, row: &Vec<f64>| {
+            (row.len() != inputs)
+                .then(|| Fault::new("wrong length", format!("{what} has {} numbers for {inputs} inputs", row.len())))
+        };
+        if let Some(fault) = self.others.iter().find_map(|row| fault("a row j", row)) {
+            return Ok(vec![Err(fault); rows.len()]);
+        } else if rows.iter().all(|row| row.len() == inputs) {
+            return compute(rows);
+        }
+        let mut results = compute(&rows.iter().filter(|row| row.len() == inputs).cloned().collect_vec())?.into_iter();
+        Ok(rows.iter().filter_map(|row| fault("the row", row).map(Err).or_else(|| results.next())).collect())
     }
 
     fn is_map(&self) -> bool {
@@ -69,36 +94,29 @@ impl Rows {
     fn patterns(&self, rows: &[Vec<f64>]) -> Vec<u128> {
         rows.iter().flat_map(|row| direct::entered::<u128>(&self.kernel.program, row)).collect()
     }
-}
 
-impl Driver for Rows {
-    type Input = Vec<f64>;
-    type Output = Numbers;
-
-    const WORK: &'static str = "evaluations";
-
-    fn golden(&self, rows: &[Vec<f64>]) -> Vec<Outcome<Numbers>> {
+    fn by_textbook(&self, rows: &[Vec<f64>]) -> Results {
         let balls = direct::rows(&self.kernel.program, rows, &self.others);
         balls.into_iter().map(|balls| self.finite(Numbers::of_balls(balls))).collect()
     }
 
-    fn values(&self, rows: &[Vec<f64>]) -> Vec<Outcome<Numbers>> {
+    fn unclocked(&self, rows: &[Vec<f64>]) -> Results {
         let program = &self.kernel.program;
         if !rides_in_binary64(program) {
             return direct::rows(program, rows, &self.others).into_iter().map(|it| self.of_bits(it)).collect();
         }
         let modes = program.inputs.iter().map(|input| input.mode).cycle();
-        let others = if self.is_map() { Vec::new() } else { self.patterns(&self.others) };
+        let others = self.patterns(&self.others);
         let others = modes.zip(others).map(|(mode, bits)| mode.decode(bits)).collect_vec();
         let machine = Machine::new(program);
         let numbers = rows.par_chunks(STRIP).flat_map_iter(|rows| self.on_strip(machine.clone(), rows, &others));
         numbers.map(|numbers| self.finite(numbers)).collect()
     }
 
-    fn over(&self, link: &mut dyn Link, rows: &[Vec<f64>]) -> Result<Vec<Outcome<Numbers>>, LinkError> {
+    fn on_hardware(&self, link: &mut dyn Link, rows: &[Vec<f64>]) -> Result<Results, LinkError> {
         let (mut jobs, outputs) = (Jobs::new(&self.kernel, link), self.kernel.program.outputs.len());
         if rows.is_empty() || (!self.is_map() && self.others.is_empty()) {
-            return Ok(self.values(rows));
+            return Ok(self.unclocked(rows));
         } else if self.is_map() {
             jobs.add(&[], &self.patterns(rows), rows.len().div_ceil(self.kernel.lanes as usize))?;
         } else {
@@ -108,6 +126,27 @@ impl Driver for Rows {
             }
         }
         Ok(jobs.finish()?.chunks(outputs).take(rows.len()).map(|patterns| self.of_bits(patterns.to_vec())).collect())
+    }
+}
+
+impl Driver for Rows {
+    type Input = Vec<f64>;
+    type Output = Numbers;
+
+    const WORK: &'static str = "evaluations";
+
+    fn golden(&self, rows: &[Vec<f64>]) -> Results {
+        let Ok(results) = self.admitted::<Infallible>(rows, |rows| Ok(self.by_textbook(rows)));
+        results
+    }
+
+    fn values(&self, rows: &[Vec<f64>]) -> Results {
+        let Ok(results) = self.admitted::<Infallible>(rows, |rows| Ok(self.unclocked(rows)));
+        results
+    }
+
+    fn over(&self, link: &mut dyn Link, rows: &[Vec<f64>]) -> Result<Results, LinkError> {
+        self.admitted(rows, |rows| self.on_hardware(link, rows))
     }
 
     fn work(&self, rows: &[Vec<f64>]) -> u64 {

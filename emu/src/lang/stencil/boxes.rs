@@ -1,7 +1,7 @@
 //! Cuts a grid into boxes that can each take some steps alone.
 //!
-//! A box has fixed edges. Where they are not the grid's, the error creeps in by the stencil's reach at each step, so the
-//! box carries a margin that is dropped afterwards. A periodic grid has margins all round.
+//! A box has fixed edges. Where they are not the grid's, the error creeps in by the stencil's reach at each step, so
+//! the box carries a margin that is dropped afterwards. A periodic grid has margins all round.
 
 use std::ops::Range;
 

@@ -1,4 +1,5 @@
-//! Grids as NumPy's `.npy` files, whose format `numpy.lib.format` documents. Several fields are one more axis, the first.
+//! Grids as NumPy's `.npy` files, whose format `numpy.lib.format` documents.
+//! Several fields are one more axis, the first.
 
 use std::io::{self, Read, Write};
 

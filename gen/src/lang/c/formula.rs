@@ -35,7 +35,7 @@ pub(super) struct Statements {
 }
 
 impl Statements {
-    /// `read` gives the expression for an input, and `write` the start of the assignment to an output, from their names.
+    /// From a name, `read` gives the expression for an input, and `write` the start of the assignment to an output.
     pub fn new(program: &Program, read: impl Fn(&str, At) -> String, write: impl Fn(&str) -> String) -> Self {
         let (graph, mut statements) = (&program.written, Self { uniform: Vec::new(), varying: Vec::new() });
         let mut names: Vec<String> = Vec::new();

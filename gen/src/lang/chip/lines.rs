@@ -13,7 +13,7 @@ use crate::netlist::{Signal, Storage, bits_for};
 
 /// Cycles from a ring's address to its word: those of a bank, and one to choose among banks.
 const READ: u32 = Storage::Block.latency() + 1;
-/// The fewest beats in a row. A ring's word is replaced [`READ`] cycles after it is asked for.
+/// The fewest beats in a row. A ring's word is replaced a few cycles after it is asked for.
 pub const SHORTEST_ROW: usize = READ as usize + 1;
 /// Cycles from a beat to the window that it completes.
 pub(super) const LATENCY: u32 = READ + 1;

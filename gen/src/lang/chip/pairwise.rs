@@ -1,5 +1,5 @@
-//! A pairwise sum. Each lane holds some rows `i`, one in each of its slots. A row `j` passes down the chain of lanes and
-//! meets every slot in turn, so a sum has left its adder by the time that its next term comes.
+//! A pairwise sum. Each lane holds some rows `i`, one in each of its slots. A row `j` passes down the chain of lanes
+//! and meets every slot in turn, so a sum has left its adder by the time that its next term comes.
 
 use std::sync::Arc;
 

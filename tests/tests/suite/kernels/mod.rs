@@ -50,3 +50,16 @@ fn noisy(shape: [usize; 3], fields: usize, steps: u32) -> [Evolution; 1] {
 fn outputs(design: &Design, rows: &[Vec<f64>]) -> Vec<Vec<f64>> {
     Rows::new(kernel(design), rows.to_vec()).values(rows).into_iter().map(|row| row.unwrap().values).collect()
 }
+
+#[test]
+fn a_row_of_the_wrong_length_fails_alone() {
+    let map = design("map input a, b output y = a - b", &[("format", "f16")]);
+    let (driver, rows) = (Rows::new(kernel(&map), Vec::new()), [vec![], vec![1.0; 4], vec![5.0, 3.0]]);
+    for results in [driver.golden(&rows), driver.values(&rows), driver.over(&mut cycles(&map), &rows).unwrap()] {
+        assert!(results[..2].iter().all(|it| it.as_ref().is_err_and(|fault| fault.status() == "wrong length")));
+        assert_eq!(results[2].as_ref().unwrap().values, [2.0]);
+    }
+    let sum = design("pairwise input a output y += a[j]", &[]);
+    let results = Rows::new(kernel(&sum), vec![vec![1.0, 2.0]]).values(&[vec![1.0]]);
+    assert_eq!(results[0].clone().unwrap_err().to_string(), "a row j has 2 numbers for 1 inputs");
+}
