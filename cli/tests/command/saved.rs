@@ -51,6 +51,7 @@ fn a_number_that_is_probably_not_meant_is_refused_or_remarked_on() {
     run("Dividend ($)", "0.1").ends(1, "stdin:2: dividend `0.1` is marked as money");
     run("dividend", "$0.10").ends(1, "stdin:2: dividend `$0.10` is marked as money");
     run("dividend", "0.45").ends(0, "stdin: a dividend of 0.45 is 45% a year; if these are percentages, put % in the");
+    desk.feed("quantrtl run crr -", "type,S,K,T,r,sigma\nC,99,99,30,0.03,0.2").ends(0, "a T of 30 is 30 years; if");
     let (advised, clean) = (run("dividend %", "0.45"), run("dividend", "0.0045"));
     assert_eq!(advised.column("price"), clean.column("price"));
     assert_eq!([advised, clean].map(|ran| ran.err.lines().count()), [1, 1]);

@@ -129,18 +129,18 @@ impl<'a> Cell<'a> {
         bits.ok_or_else(|| self.fault("too wide", format!("does not fit in {width} bits")))
     }
 
-    /// A cell of [`Column::YEARS`](super::Column::YEARS): a number of years, or a date counted from
+    /// A cell of [`Column::YEARS`](super::Column::YEARS): a number of years, `5Y`, `6M`, or a date counted from
     /// [`Conventions::today`] as calendar days over 365.
     #[inline]
     pub fn years(self) -> Outcome<f64> {
         if self.heading.is_none_or(|heading| heading.key == "t" || heading.key.contains("years")) {
-            return self.number();
+            return self.number().or_else(|fault| self.tenor().ok_or(fault));
         }
         let cell = Self { name: self.heading.map_or(self.name, |heading| &heading.text), ..self };
-        if let Some(Ok(years)) = cell.text()?.strip_suffix(['y', 'Y']).map(|text| Self { text, ..cell }.number()) {
+        if let Some(years) = cell.tenor() {
             return Ok(years);
         }
-        let date = Date::read(cell.text, self.conventions.dates).map_err(|why| cell.fault(why.status(), why))?;
+        let date = Date::read(cell.text()?, self.conventions.dates).map_err(|why| cell.fault(why.status(), why))?;
         let today = self.conventions.today;
         let today =
             today.ok_or_else(|| cell.fault("needs --today", "is a date; give --today YYYY-MM-DD to count from"))?;
@@ -148,6 +148,12 @@ impl<'a> Cell<'a> {
             ..0 => Err(cell.fault("has passed", format!("is before today, {today}"))),
             days => Ok(days as f64 / DAYS_A_YEAR),
         }
+    }
+
+    /// The years in `5Y` or `6M`.
+    fn tenor(self) -> Option<f64> {
+        let count = |unit: [char; 2]| Self { text: self.text.strip_suffix(unit)?, ..self }.number().ok();
+        count(['y', 'Y']).or_else(|| Some(count(['m', 'M'])? / 12.0))
     }
 
     /// A fault of this cell, with the status `<column> <status>` and the message `<column> <text> <complaint>`.

@@ -11,6 +11,8 @@ use super::{Column, Conventions, MAX_COLUMNS, Problem, Row, TableError};
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down the header may be, in rows that are not empty.
 const MAX_TITLE_ROWS: usize = 50;
+/// A heading of `T` names no unit, and a larger number under it may be days.
+const USUAL_YEARS: f64 = 10.0;
 
 /// A row that names every required column.
 pub(super) struct Found<'a> {
@@ -75,11 +77,15 @@ impl<'a> Found<'a> {
 
     /// A remark on the first bare number in `column` that is beyond the usual. `below` gives the cells under a heading.
     fn doubt<'c, I: Iterator<Item = &'c str>>(&self, column: &Column, below: impl Fn(usize) -> I) -> Option<String> {
-        let usual = f64::from(column.usual_percent?) / 100.0;
         let at = self.place(column).ok()?.filter(|&at| !self.headings[at].percent)?;
-        let numbers = below(at).filter_map(|cell| number::read(cell.trim(), self.decimal_mark()).ok());
-        let value =
-            numbers.filter(|it| !it.percent).map(|it| it.value).find(|it| it.is_finite() && it.abs() > usual)?;
+        let beyond = |usual: f64| {
+            let numbers = below(at).filter_map(|cell| number::read(cell.trim(), self.decimal_mark()).ok());
+            numbers.filter(|it| !it.percent).map(|it| it.value).find(|it| it.is_finite() && it.abs() > usual)
+        };
+        if *column == Column::YEARS && self.headings[at].key == "t" {
+            return beyond(USUAL_YEARS).map(|t| format!("a T of {t} is {t} years; if these are days, divide by 365"));
+        }
+        let value = beyond(f64::from(column.usual_percent?) / 100.0)?;
         let (name, percent) = (column.name, number::times_ten_to(value, 2));
         Some(format!("a {name} of {value} is {percent}% a year; if these are percentages, put % in the heading"))
     }

@@ -41,6 +41,7 @@ fn files_as_people_save_them() {
         "NAME\tSPOT\tIV\tYEARS\nAé\t1 234,5\t7 %\t1\nB\t2\u{a0}000\t12,5%\t0,2\n",
         "Spot, vol and more\n\n,,,\n Ticker , Spot ($), Vol (%), T,note\nAé,\"$1,234.50\",7,1,x\n,,,\nB,\"2,000\",12.5,.2\n",
         "name|ticker|spot|volatility_pct|Expiry Date\nAé|x|1'234.5|7%|2028-01-01\nB|y|2e3|12.5|15-Mar-27\n",
+        "name,spot,vol,years\nAé,1234.5,0.07,12M\nB,2000,0.125,0.2y\n",
         "name,spot,vol,maturity,\nAé,+1234.5,0.07,1Y,note\nB,2000,0.125,03/15/2027 16:00,,\n",
     ];
     for text in variants {
