@@ -79,4 +79,6 @@ fn each<const N: usize>(alu: Alu, instruction: &Instruction, words: &[Cell<[u64;
         }
         y[block].set(value);
     }
+    // Otherwise the compiler merges the stores of all operations, and then finds no vectors in them.
+    std::hint::black_box(());
 }

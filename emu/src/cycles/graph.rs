@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::ops::{Index, Range};
 
+use itertools::Itertools;
 use quantrtl_gen::operator::Operator;
 
 use super::alu::Alu;
@@ -23,11 +24,9 @@ pub(super) enum Op {
     Input(usize),
     /// The argument as it was some cycles ago.
     Past(u32),
-    /// A range of the copies of each argument, side by side. An argument is of the same space, or else a single word,
-    /// which is repeated.
+    /// A range of the copies of each argument, side by side. The arguments are of any spaces, and a single word is
+    /// repeated.
     Join(Vec<Range<usize>>),
-    /// One copy of the argument, as a single word.
-    Share(usize),
     /// Reads a memory at an address. Its words follow as results.
     Read(Memory),
     /// Writes a memory, given an enable, an address and the words.
@@ -120,26 +119,37 @@ impl Graph {
         if let Op::Alu(Alu::Const, value, _) = self[word].op { Some(value) } else { None }
     }
 
-    /// The word of `space` whose copies are these single words. Neighbours that come from one word move together.
-    pub fn join(&mut self, singles: &[Word], space: usize, width: u32) -> Word {
+    /// The word of `space` whose copies are all those of `words`. Neighbours that come from one word move together.
+    pub fn join(&mut self, words: &[Word], space: usize, width: u32) -> Word {
         let mut parts: Vec<(Word, Range<usize>)> = Vec::new();
-        for &single in singles {
-            let (word, copy) = match &self[single] {
-                Node { op: Op::Share(copy), args, .. } if self[args[0]].space == space => (args[0], Some(*copy)),
-                _ => (single, None),
+        for &word in words {
+            let (word, run) = match &self[word] {
+                Node { op: Op::Join(runs), args, .. } if runs.len() == 1 => (args[0], runs[0].clone()),
+                node => (word, 0..self.copies[node.space]),
             };
             match parts.last_mut() {
-                Some((last, run)) if *last == word && copy.is_none_or(|copy| copy == run.end) => run.end += 1,
-                _ => parts.push((word, copy.unwrap_or(0)..copy.unwrap_or(0) + 1)),
+                Some((last, before)) if *last == word && (self[word].space == 0 || before.end == run.start) => {
+                    before.end += run.len();
+                }
+                _ => parts.push((word, run)),
             }
         }
-        match (&parts[..], self.value(singles[0])) {
-            ([_], Some(value)) => self.constant(value, space),
+        match words.iter().map(|&word| self.value(word)).all_equal_value() {
+            Ok(Some(value)) => self.constant(value, space),
             _ => {
                 let (args, runs): (Vec<_>, _) = parts.into_iter().unzip();
                 self.add(Op::Join(runs), &args, space, width)
             }
         }
+    }
+
+    /// The word of `space` whose copies are those of `word`, from `first` on.
+    pub fn part(&mut self, word: Word, first: usize, space: usize) -> Word {
+        if let Some(value) = self.value(word) {
+            return self.constant(value, space);
+        }
+        let run = first..first + self.copies[space];
+        self.add(Op::Join(vec![run]), &[word], space, self[word].width)
     }
 
     /// The past of a word that [`Self::feed`] gives later, so that state can depend on itself.

@@ -36,8 +36,8 @@ impl Lowered {
         }
         let mut store = vec![0; inputs[top.ports.len()]];
         let memories = scopes.iter().map(|scope| {
-            let own = scope.module.memories.iter().filter(|_| !scope.is_cell);
-            own.map(|memory| Memory::new(memory, graph.copies[scope.space], &mut store)).collect()
+            let own = if scope.is_cell { &[] } else { &scope.module.memories[..] };
+            Memory::place_all(own, graph.copies[scope.space], &mut store)
         });
         let (memories, values) =
             (memories.collect(), scopes.iter().map(|it| vec![None; it.module.nodes.len()]).collect());
@@ -68,8 +68,8 @@ impl Lowered {
 
     /// The scope and copy of an instance, given its parent's.
     pub fn child(&self, (scope, copy): (usize, usize), instance: usize) -> (usize, usize) {
-        let (child, member) = self.scopes[scope].children[instance];
-        (child, member + copy)
+        let (child, first) = self.scopes[scope].children[instance];
+        (child, first + copy)
     }
 
     /// The words of a node.
@@ -169,26 +169,22 @@ impl Lowered {
         if let [(parent, driver)] = drivers[..] {
             return self.value(parent, driver);
         }
-        let singles = drivers.into_iter().map(|(parent, driver)| self.words(parent, driver)).collect_vec();
-        let words = word_widths(width).enumerate().map(|(index, width)| match singles.is_empty() {
+        let parts = drivers.into_iter().map(|(parent, driver)| self.words(parent, driver)).collect_vec();
+        let words = word_widths(width).enumerate().map(|(index, width)| match parts.is_empty() {
             true => self.graph.add(Op::Input(self.inputs[port] + index), &[], space, width),
-            false => self.graph.join(&singles.iter().map(|words| words[index]).collect_vec(), space, width),
+            false => self.graph.join(&parts.iter().map(|words| words[index]).collect_vec(), space, width),
         });
         let words = words.collect_vec();
         self.graph.bits(&words, width)
     }
 
     fn output(&mut self, scope: usize, instance: usize, port: usize) -> Bits {
-        let (space, (child, member)) = (self.scopes[scope].space, self.scopes[scope].children[instance]);
+        let (space, (child, first)) = (self.scopes[scope].space, self.scopes[scope].children[instance]);
         let netlist::Port { node, width, .. } = self.scopes[child].module.ports[port];
         if self.scopes[child].space == space {
             return self.value(child, node);
         }
-        let words = self.words(child, node).into_iter().map(|word| match self.graph.value(word) {
-            Some(value) => self.graph.constant(value, space),
-            None => self.graph.add(Op::Share(member), &[word], space, self.graph[word].width),
-        });
-        let words = words.collect_vec();
+        let words = self.words(child, node).into_iter().map(|word| self.graph.part(word, first, space)).collect_vec();
         self.graph.bits(&words, width)
     }
 

@@ -36,23 +36,17 @@ impl Machine {
         match *step {
             Step::Alu { space, ref batch } => match spaces[space].stride / BLOCK {
                 0 => alu::run::<1>(batch, spaces[space].window().as_chunks_mut().0, 1),
+                1 => alu::run::<BLOCK>(batch, spaces[space].window().as_chunks_mut().0, 1),
                 blocks => alu::run::<BLOCK>(batch, spaces[space].window().as_chunks_mut().0, blocks),
             },
             Step::Input { index, place } => spaces[0].window()[place] = store[index],
-            Step::Join { space, ref spread, ref shifts } => {
-                let [single, joined] = windows(spaces, space);
-                for &Move { from, to, count } in spread {
-                    match count {
-                        1 => joined[to] = single[from],
-                        _ => joined[to..][..count].fill(single[from]),
-                    }
+            Step::Moves { spaces: ends, ref moves } => match spaces.get_disjoint_mut(ends) {
+                Ok([source, target]) => move_between(source.window(), target.window(), ends[0] == 0, moves),
+                Err(_) => {
+                    let window = spaces[ends[0]].window();
+                    moves.iter().for_each(|&Move { from, to, count }| window.copy_within(from..from + count, to));
                 }
-                shifts.iter().for_each(|&Move { from, to, count }| joined.copy_within(from..from + count, to));
-            }
-            Step::Share { space, ref pairs } => {
-                let [single, joined] = windows(spaces, space);
-                pairs.iter().for_each(|&[from, to]| single[to] = joined[from]);
-            }
+            },
             Step::Read { space, memory, address, ref data } => {
                 memory.read(store, spaces[space].window(), address, data)
             }
@@ -64,9 +58,14 @@ impl Machine {
     }
 }
 
-/// The window of single words, and that of `space`.
 #[inline(always)]
-fn windows(spaces: &mut [Space], space: usize) -> [&mut [u64]; 2] {
-    let (first, rest) = spaces.split_at_mut(space);
-    [first[0].window(), rest[0].window()]
+fn move_between(source: &[u64], target: &mut [u64], repeats: bool, moves: &[Move]) {
+    for &Move { from, to, count } in moves {
+        match count {
+            1 => target[to] = source[from],
+            _ if repeats => target[to..][..count].fill(source[from]),
+            BLOCK => target[to..][..BLOCK].copy_from_slice(&source[from..][..BLOCK]),
+            _ => target[to..][..count].copy_from_slice(&source[from..][..count]),
+        }
+    }
 }

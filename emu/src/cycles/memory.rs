@@ -1,5 +1,7 @@
 //! The store: the top module's inputs, and then every memory, for each copy of its module.
 
+use std::collections::HashMap;
+
 use quantrtl_gen::netlist;
 
 use super::bits::word_widths;
@@ -8,6 +10,8 @@ use super::graph::mask;
 /// Addresses of one copy that lie together. The same block of the next copy follows, since copies that run in lockstep
 /// would otherwise each touch a page of their own.
 const BLOCK: usize = 8;
+
+const APART: &str = "a result has a slot of its own";
 
 /// Where a memory is in the store. Each word of its width has a plane of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,8 +25,20 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    /// Makes room for `memory` at the end of `store`.
-    pub fn new(memory: &netlist::Memory, copies: usize, store: &mut Vec<u64>) -> Self {
+    /// Makes room for a module's memories at the end of `store`. RAMs with the same writes, which is how hardware gets
+    /// more read ports, share their room.
+    pub fn place_all(memories: &[netlist::Memory], copies: usize, store: &mut Vec<u64>) -> Vec<Self> {
+        let mut rams = HashMap::new();
+        let place = |memory: &netlist::Memory| match memory.write.filter(|_| memory.contents.is_empty()) {
+            None => Self::new(memory, copies, store),
+            Some(write) => *rams
+                .entry((write.enable, write.address, write.data))
+                .or_insert_with(|| Self::new(memory, copies, store)),
+        };
+        memories.iter().map(place).collect()
+    }
+
+    fn new(memory: &netlist::Memory, copies: usize, store: &mut Vec<u64>) -> Self {
         let (width, address_width, is_rom) = (memory.width, memory.address_width, !memory.contents.is_empty());
         let placed = Self { first: store.len().next_multiple_of(BLOCK), width, address_width, copies, is_rom };
         store.resize(placed.plane(word_widths(width).count()), 0);
@@ -43,8 +59,8 @@ impl Memory {
     /// Where an address of one copy of a RAM is in each plane.
     #[inline(always)]
     fn offset(&self, copy: usize, address: u64) -> usize {
-        let address = address as usize;
-        (address & !(BLOCK - 1)) * self.copies + copy * BLOCK + address % BLOCK
+        let address = address as u32 as usize;
+        (address & !(BLOCK - 1)) * (self.copies as u32 as usize) + copy * BLOCK + address % BLOCK
     }
 
     /// Fills a RAM with what `word` gives.
@@ -57,27 +73,36 @@ impl Memory {
     /// Reads at the addresses that start at `words[address]`, into the values that start at each of `data`.
     #[inline(always)]
     pub fn read(self, store: &[u64], words: &mut [u64], address: usize, data: &[usize]) {
-        for (index, &place) in data.iter().enumerate() {
-            let runs = [address, place].map(|first| first..first + self.copies);
-            let [addresses, data] = words.get_disjoint_mut(runs).expect("a result has a slot of its own");
-            let plane = &store[self.plane(index)..];
-            for (copy, (word, &address)) in data.iter_mut().zip(&*addresses).enumerate() {
-                *word = plane[if self.is_rom { address as usize } else { self.offset(copy, address) }];
-            }
+        let run = |first: usize| first..first + self.copies;
+        let (&last, others) = data.split_last().expect("a memory has bits");
+        // The last result holds the offsets meanwhile. They are found on vectors, and once for all planes.
+        let [addresses, offsets] = words.get_disjoint_mut([run(address), run(last)]).expect(APART);
+        for (copy, (offset, &address)) in offsets.iter_mut().zip(&*addresses).enumerate() {
+            *offset = if self.is_rom { address } else { self.offset(copy, address) as u64 };
         }
+        for (index, &place) in others.iter().enumerate() {
+            let [offsets, data] = words.get_disjoint_mut([run(last), run(place)]).expect(APART);
+            let plane = &store[self.plane(index)..];
+            data.iter_mut().zip(&*offsets).for_each(|(word, &offset)| *word = plane[offset as usize]);
+        }
+        let plane = &store[self.plane(others.len())..];
+        words[run(last)].iter_mut().for_each(|word| *word = plane[*word as usize]);
     }
 
     /// Writes in the copies whose enable is set. `places` are those of the enable, the address and the data.
     #[inline(always)]
     pub fn write(self, store: &mut [u64], words: &[u64], places: &[usize]) {
         let [enables, addresses] = [0, 1].map(|index| &words[places[index]..][..self.copies]);
-        if enables.iter().fold(0, |any, enable| any | enable) == 0 {
-            return;
-        }
-        for (index, &place) in places[2..].iter().enumerate() {
-            let (plane, data) = (&mut store[self.plane(index)..], &words[place..][..self.copies]);
-            for copy in (0..self.copies).filter(|&copy| enables[copy] != 0) {
-                plane[self.offset(copy, addresses[copy])] = data[copy];
+        for (first, enables) in (0..).step_by(64).zip(enables.chunks(64)) {
+            let enabled = enables.iter().enumerate().fold(0, |all, (copy, enable)| all | enable << copy);
+            for (index, &place) in places[2..].iter().enumerate().filter(|_| enabled != 0) {
+                let (plane, data) = (&mut store[self.plane(index)..], &words[place..][..self.copies]);
+                let mut left = enabled;
+                while left != 0 {
+                    let copy = first + left.trailing_zeros() as usize;
+                    plane[self.offset(copy, addresses[copy])] = data[copy];
+                    left &= left - 1;
+                }
             }
         }
     }

@@ -11,7 +11,8 @@ enum Kind {
     /// Machine code, or operations on arrays. Either is quickest with few words live.
     Any(usize),
     Alu(usize, Alu),
-    Share(usize),
+    /// Into a space, from that of the first argument.
+    Join(usize, usize),
     Cell(usize),
     Other,
     Write(usize),
@@ -35,7 +36,7 @@ pub(super) fn order(graph: &Graph, roots: &[Word], native: bool) -> Vec<Word> {
         _ if native && graph[word].is_native() => Kind::Any(0),
         Op::Alu(..) if graph[word].space > 0 => Kind::Any(graph[word].space),
         Op::Alu(alu, ..) => Kind::Alu(graph[word].space, alu),
-        Op::Share(_) => Kind::Share(graph[graph[word].args[0]].space),
+        Op::Join(_) => Kind::Join(graph[word].space, graph[graph[word].args[0]].space),
         Op::Cell(_) => Kind::Cell(graph[word].space),
         _ => Kind::Other,
     };

@@ -9,9 +9,15 @@ use quantrtl_gen::netlist::{Id, Instance, Module, Op};
 
 use super::graph::Graph;
 
-/// Fewer instances than this are quicker one by one. Arithmetic that the processor lacks gains from vectors sooner.
+/// Fewer instances than this are quicker one by one. A large module gains from vectors sooner, and so does arithmetic
+/// that the processor lacks.
 const FEWEST_COPIES: usize = 12;
+const FEWEST_LARGE_COPIES: usize = 6;
 const FEWEST_ODD_CELLS: usize = 3;
+/// A module is large if it has this many nodes for each port, since a port of a gathered module must be copied.
+const NODES_A_PORT: usize = 10;
+/// With this many copies an instruction costs little to start, so what lies within them is gathered no further.
+const ENOUGH_COPIES: usize = 24;
 
 /// A module, standing for every instance of it that runs in the same instructions.
 pub(super) struct Scope {
@@ -19,9 +25,9 @@ pub(super) struct Scope {
     /// Whether it runs as arithmetic and a delay, with nothing to see but its ports.
     pub is_cell: bool,
     pub space: usize,
-    /// The instances that it stands for. If there are several, each is a single copy.
+    /// The instances that it stands for. Each is as many copies as its parent is.
     pub members: Vec<Member>,
-    /// For each of the module's instances, its scope and which member of that it is.
+    /// For each of the module's instances, its scope and its first copy there.
     pub children: Vec<(usize, usize)>,
 }
 
@@ -50,38 +56,57 @@ type Rank = Option<(usize, Vec<Option<u32>>)>;
 pub(super) fn scopes(top: &Arc<Module>, cells: bool, graph: &mut Graph) -> Vec<Scope> {
     let mut scopes: Vec<Scope> = Vec::new();
     let mut waiting: HashMap<*const Module, Vec<(Rank, Member)>> = HashMap::new();
+    let sizes = sizes(top);
     for module in top.hierarchy().into_iter().rev() {
         let is_cell = cells && module.cell.is_some();
-        let is_odd = is_cell && module.cell.is_some_and(|cell| ![Format::F32, Format::F64].contains(&cell.mode.format));
+        let is_large = !is_cell && sizes[&Arc::as_ptr(&module)] >= NODES_A_PORT * module.ports.len();
+        let fewest = match module.cell.filter(|_| is_cell) {
+            Some(cell) if ![Format::F32, Format::F64].contains(&cell.mode.format) => FEWEST_ODD_CELLS,
+            _ if is_large => FEWEST_LARGE_COPIES,
+            _ => FEWEST_COPIES,
+        };
         let alike = waiting.remove(&Arc::as_ptr(&module)).unwrap_or_default().into_iter().into_group_map();
         let mut groups: Vec<Vec<Member>> = if scopes.is_empty() { vec![Vec::new()] } else { Vec::new() };
         for members in alike.into_values().sorted() {
-            let (mut single, others): (Vec<Member>, Vec<Member>) =
-                members.iter().partition(|it| scopes[it.parent].space == 0);
-            if single.len() >= if is_odd { FEWEST_ODD_CELLS } else { FEWEST_COPIES } {
-                groups.push(std::mem::take(&mut single));
+            let copies = |member: &Member| graph.copies[scopes[member.parent].space];
+            let (mut few, others): (Vec<Member>, Vec<Member>) =
+                members.iter().partition(|it| copies(it) == 1 || is_large && copies(it) < ENOUGH_COPIES);
+            if few.iter().map(copies).sum::<usize>() >= fewest {
+                groups.push(std::mem::take(&mut few));
             }
-            groups.extend(single.into_iter().chain(others).map(|member| vec![member]));
+            groups.extend(few.into_iter().chain(others).map(|member| vec![member]));
         }
 
         let ranks = if is_cell { Vec::new() } else { ranks(&module) };
         for members in groups {
-            let parent = scopes.len();
-            for (index, member) in members.iter().enumerate() {
-                scopes[member.parent].children[member.instance] = (parent, index);
+            let (parent, mut copies) = (scopes.len(), 0);
+            for member in &members {
+                scopes[member.parent].children[member.instance] = (parent, copies);
+                copies += graph.copies[scopes[member.parent].space];
             }
             for (instance, (rank, placed)) in ranks.iter().zip(&module.instances).enumerate() {
                 let rank = rank.iter().any(Option::is_some).then(|| (parent, rank.clone()));
                 waiting.entry(Arc::as_ptr(&placed.module)).or_default().push((rank, Member { parent, instance }));
             }
-            let space = match members[..] {
-                [only] => scopes[only.parent].space,
-                _ => graph.space(members.len().max(1)),
-            };
+            let space = graph.space(copies.max(1));
             scopes.push(Scope { module: module.clone(), is_cell, space, members, children: vec![(0, 0); ranks.len()] });
         }
     }
     scopes
+}
+
+/// The nodes in each module and all that it places.
+fn sizes(top: &Arc<Module>) -> HashMap<*const Module, usize> {
+    /// What a cell or a memory counts as.
+    const HEAVY: usize = 20;
+
+    let mut sizes = HashMap::new();
+    for module in top.hierarchy() {
+        let own = module.nodes.len() + HEAVY * module.memories.len();
+        let within: usize = module.instances.iter().map(|instance| sizes[&Arc::as_ptr(&instance.module)]).sum();
+        sizes.insert(Arc::as_ptr(&module), if module.cell.is_some() { HEAVY } else { own + within });
+    }
+    sizes
 }
 
 /// For each port of each instance, the most instances on a way to it within a cycle, if there is such a way.

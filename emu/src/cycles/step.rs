@@ -1,5 +1,7 @@
 //! The steps of a program, and how operations become them.
 
+use itertools::{Itertools, izip};
+
 use super::alu::Instruction;
 use super::cell::{Cell, Cells};
 use super::graph::{Graph, Op, Word};
@@ -25,16 +27,10 @@ pub(super) enum Step {
         index: usize,
         place: usize,
     },
-    /// Each of `spread` copies one word of the first space to several places, and `shifts` stay within `space`.
-    Join {
-        space: usize,
-        spread: Vec<Move>,
-        shifts: Vec<Move>,
-    },
-    /// Pairs of a place in `space` and one in the first space.
-    Share {
-        space: usize,
-        pairs: Vec<[usize; 2]>,
+    /// From one space to another, or within one. A single word is repeated.
+    Moves {
+        spaces: [usize; 2],
+        moves: Vec<Move>,
     },
     Read {
         space: usize,
@@ -75,15 +71,16 @@ pub(super) fn emit(
         }
         Op::Input(index) => Step::Input { index, place: results[0] },
         Op::Join(ref runs) => {
-            let (mut spread, mut shifts, mut to) = (Vec::new(), Vec::new(), results[0]);
-            for ((run, &arg), place) in runs.iter().zip(&node.args).zip(args) {
-                let moves = if graph[arg].space == space { &mut shifts } else { &mut spread };
-                moves.push(Move { from: place + run.start, to, count: run.len() });
+            let mut to = results[0];
+            let moves = izip!(runs, &node.args, args).map(|(run, &arg, place)| {
                 to += run.len();
+                (graph[arg].space, Move { from: place + run.start, to: to - run.len(), count: run.len() })
+            });
+            for (from, one) in moves.sorted_by_key(|&(from, _)| from) {
+                append(steps, Step::Moves { spaces: [from, space], moves: vec![one] });
             }
-            Step::Join { space, spread, shifts }
+            return;
         }
-        Op::Share(copy) => Step::Share { space: graph[node.args[0]].space, pairs: vec![[args[0] + copy, results[0]]] },
         Op::Read(memory) => Step::Read { space, memory, address: args[0], data: results },
         Op::Write(memory) => Step::Write { space, memory, places: args },
         Op::Cell(operator) => match Cell::new(operator, &args, &results, spaces[space].copies) {
@@ -92,12 +89,16 @@ pub(super) fn emit(
         },
         Op::Past(_) | Op::Result(_) => unreachable!("they are places, not operations"),
     };
+    append(steps, step);
+}
+
+fn append(steps: &mut Vec<Step>, step: Step) {
     match (steps.last_mut(), step) {
         (Some(Step::Alu { space, batch }), Step::Alu { space: here, batch: more }) if *space == here => {
             batch.extend(more)
         }
-        (Some(Step::Share { space, pairs }), Step::Share { space: here, pairs: more }) if *space == here => {
-            pairs.extend(more)
+        (Some(Step::Moves { spaces, moves }), Step::Moves { spaces: here, moves: more }) if *spaces == here => {
+            moves.extend(more)
         }
         (Some(Step::Cells { space, cells }), Step::Cells { space: here, cells: more })
             if *space == here && cells.takes(&more) =>

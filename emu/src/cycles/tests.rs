@@ -101,6 +101,30 @@ fn identical_instances_keep_their_own_state() {
 }
 
 #[test]
+fn instances_within_gathered_instances_are_gathered_too() {
+    let design = top(|m| {
+        let stage = m.library().module("stage", (), |m| {
+            let sum = (0..40).fold(m.input("x", 16), |sum, _| sum + 1);
+            m.output("y", sum.reg().named("sum"));
+        });
+        let chain = m.library().module("chain", (), |m| {
+            let place = |x, index| m.instance(&format!("stage_{index}"), &stage, &[("x", x)]).output("y");
+            m.output("y", (0..3).fold(m.input("x", 16), place));
+        });
+        let x = m.input("x", 16);
+        let chains = (0..7).map(|index| m.instance(&format!("chain_{index}"), &chain, &[("x", x + 1000 * index)]));
+        m.output("last", chains.last().unwrap().output("y"));
+    });
+    let mut circuit = Circuit::new(&design, Options::default());
+    assert_eq!(circuit.design.graph.copies, [1, 7, 21]);
+    for cycle in 0..10 {
+        drive(&mut circuit, &[("x", cycle)]);
+        circuit.step();
+    }
+    assert_eq!([read(&mut circuit, "chain_4.stage_1.y"), read(&mut circuit, "last")], [4088, 6127]);
+}
+
+#[test]
 fn junk_lasts_until_a_reset() {
     let mut circuit = Circuit::new(&counters(5, false), Options { junk: Some(1), ..Options::default() });
     let junk = read(&mut circuit, "total");
@@ -135,7 +159,7 @@ fn a_cell_runs_as_arithmetic_unless_its_logic_is_asked_for() {
 #[test]
 fn machine_code_and_every_instruction_set_agree_with_the_interpreter() {
     let designs: [(_, &[_]); 3] = [
-        ("crr", &[("steps", "12"), ("channels", "13"), ("lanes", "2"), ("greeks", "on")]),
+        ("crr", &[("steps", "12"), ("channels", "31"), ("lanes", "2"), ("greeks", "on")]),
         ("cdo", &[("names", "7"), ("buckets", "16"), ("lanes", "52"), ("format", "e8m20")]),
         ("normcdf", &[("format", "f32")]),
     ];
