@@ -1,9 +1,8 @@
 //! A link to the `cycles` engine that counts what goes through it.
 
-use quantrtl_emu::bench::{Cycles, Ports, Simulator};
+use quantrtl_emu::bench::{Beats, Cycles, Ports, Simulator};
 use quantrtl_emu::host::{self, HostError, Link, LinkError};
 use quantrtl_gen::design::Hardware;
-use quantrtl_gen::stream::Beat;
 
 pub struct Meter {
     engine: Cycles,
@@ -22,12 +21,12 @@ impl Meter {
 }
 
 impl Link for Meter {
-    fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError> {
+    fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError> {
         self.beats = [self.beats[0] + requests.len(), self.beats[1] + replies];
         let trace = self.engine.run(&host::script_of(requests, replies, patience, None))?;
         self.latency =
             self.latency.or(trace.taken.first().zip(trace.given.first()).map(|(first, reply)| reply - first));
         self.cycles += trace.cycles();
-        Ok(host::replies_of(&trace))
+        Ok(trace.replies)
     }
 }

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use quantrtl_emu::bench::{Difference, Pattern, Ports, Script, Simulator, Trace};
-use quantrtl_emu::host::{Link, LinkError, replies_of, script_of};
-use quantrtl_gen::stream::Beat;
+use quantrtl_emu::bench::{Beats, Difference, Pattern, Ports, Script, Simulator, Trace};
+use quantrtl_emu::host::{Link, LinkError, script_of};
 
 use crate::EngineKind;
 
@@ -37,7 +36,7 @@ pub(super) fn wave_path(folder: &Path, engine: EngineKind) -> PathBuf {
 }
 
 impl Link for Lockstep<'_> {
-    fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError> {
+    fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError> {
         let mut script = script_of(requests, replies, patience, self.disturbance.gaps);
         if let Some(cycle) = self.disturbance.reset {
             let beats = script.rounds[0].beats.clone();
@@ -60,7 +59,7 @@ impl Link for Lockstep<'_> {
         }
         let (_, trace) = first.ok_or("there is no clocked engine")?;
         (self.culprit, self.cycles) = (None, self.cycles + trace.cycles());
-        Ok(replies_of(&trace))
+        Ok(trace.replies)
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use bitvec::prelude::*;
 use itertools::Itertools;
+use quantrtl_gen::stream::Beat;
 
 type Bits = BitSlice<u64, Lsb0>;
 
@@ -18,6 +19,20 @@ impl Beats {
     /// An empty list for beats of `width` bits.
     pub fn new(width: usize) -> Self {
         Self { width, words: Vec::new() }
+    }
+
+    /// `count` beats of zeros, for [`Self::words_mut`] to fill.
+    pub fn zeros(width: usize, count: usize) -> Self {
+        Self { width, words: vec![0; count * Self::stride(width)] }
+    }
+
+    /// The whole beats that lie end to end in `words`, less any bits above `width`.
+    pub fn from_words(width: usize, mut words: Vec<u64>) -> Self {
+        let stride = Self::stride(width);
+        words.truncate(words.len() - words.len() % stride);
+        let top = u64::MAX.checked_shr((64 * stride - width) as u32).unwrap_or(0);
+        words.chunks_exact_mut(stride).for_each(|beat| beat[stride - 1] &= top);
+        Self { width, words }
     }
 
     /// Bits in a beat.
@@ -50,9 +65,19 @@ impl Beats {
         self.words.chunks_exact(Self::stride(self.width))
     }
 
+    /// The same, to be written. The bits above a beat's width must stay zero.
+    pub fn words_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [u64]> {
+        self.words.chunks_exact_mut(Self::stride(self.width))
+    }
+
+    /// Each beat on its own.
+    pub fn to_vec(&self) -> Vec<Beat> {
+        self.iter().map(Beat::from_bitslice).collect()
+    }
+
     /// Adds a beat of zeros, for the caller to fill.
     #[inline]
-    pub(super) fn push_zeros(&mut self) -> &mut [u64] {
+    pub(crate) fn push_zeros(&mut self) -> &mut [u64] {
         let start = self.words.len();
         self.words.resize(start + Self::stride(self.width), 0);
         &mut self.words[start..]

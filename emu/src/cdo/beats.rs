@@ -33,8 +33,8 @@ pub fn run(chip: &Chip, link: &mut dyn Link, jobs: &[Job], digest: Digest) -> Re
     let replies = jobs.iter().map(|job| job.program.results).sum();
     let replies = link.exchange(timed.map(|(_, beat)| beat).collect(), replies, patience)?;
 
-    let field = |reply, name| protocol.reply.decode(reply, name);
-    let by_channel = replies.iter().into_group_map_by(|reply| field(reply, "tag") >> JOB_BITS);
+    let field = |reply, name| protocol.reply.field(name).read(reply);
+    let by_channel = replies.words().into_group_map_by(|reply| field(reply, "tag") >> JOB_BITS);
     let mut digests = Vec::new();
     for channel in &channels {
         let mut replies = by_channel.get(&channel.number).into_iter().flatten();

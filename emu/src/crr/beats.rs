@@ -1,38 +1,29 @@
-//! Requests into beats, and beats into replies.
+//! Requests and replies over a link.
 
+use itertools::izip;
 use quantrtl_gen::crr::Crr;
-use quantrtl_gen::stream::{Beat, Layout};
-use quantrtl_golden::option::{Kind, Style};
+use quantrtl_gen::stream::Beat;
 
-use super::{Reply, Request, reply};
+use super::fields::Fields;
+use super::{Reply, Request};
+use crate::bench::Beats;
 use crate::host::{Link, LinkError};
 
 impl Request {
     /// The beat that asks `crr` for this, under `tag`.
     pub fn beat(&self, crr: &Crr, tag: u32) -> Beat {
-        self.beat_in(crr, &crr.request(), tag)
-    }
-
-    fn beat_in(&self, crr: &Crr, layout: &Layout, tag: u32) -> Beat {
-        let head = [
-            ("tag", tag.into()),
-            ("steps", self.steps.min(u16::MAX.into()).into()),
-            ("call", (self.terms.kind == Kind::Call).into()),
-            ("european", (self.terms.style == Style::European).into()),
-        ];
-        let numbers = self.numbers().map(|number| crr.setup_mode().encode(number));
-        layout.encode(head.into_iter().chain(Crr::NUMBERS.into_iter().zip(numbers)))
+        let fields = Fields::new(crr);
+        let mut beat = Beat::repeat(false, fields.widths[0] as usize);
+        fields.write_request(beat.as_raw_mut_slice(), tag, self);
+        beat
     }
 }
 
 /// The tag and the content of a reply from `crr`.
 pub fn read_reply(crr: &Crr, beat: &Beat) -> (u32, Reply) {
-    read_in(crr, &crr.reply(), beat)
-}
-
-fn read_in(crr: &Crr, layout: &Layout, beat: &Beat) -> (u32, Reply) {
-    let figures: Vec<u128> = crr.figures().iter().map(|name| layout.decode(beat, name)).collect();
-    (layout.decode(beat, "tag") as u32, reply(crr, layout.decode(beat, "status") as u8, &figures))
+    let mut beat = beat.clone();
+    beat.force_align();
+    Fields::new(crr).read_reply(beat.as_raw_slice())
 }
 
 /// More cycles than `crr` can go without moving a beat: a channel's worth of whole trees, in slow passes.
@@ -43,11 +34,12 @@ pub fn patience(crr: &Crr) -> u64 {
 
 /// Prices `requests` on the hardware behind `link`, and returns the replies in their order.
 pub fn over(crr: &Crr, link: &mut dyn Link, requests: &[Request]) -> Result<Vec<Reply>, LinkError> {
-    let (request, layout) = (crr.request(), crr.reply());
-    let beats = requests.iter().zip(0..).map(|(each, tag)| each.beat_in(crr, &request, tag)).collect();
+    let fields = Fields::new(crr);
+    let mut beats = Beats::zeros(fields.widths[0] as usize, requests.len());
+    izip!(beats.words_mut(), 0.., requests).for_each(|(beat, tag, request)| fields.write_request(beat, tag, request));
     let mut replies = vec![None; requests.len()];
-    for beat in link.exchange(beats, requests.len(), patience(crr))? {
-        match read_in(crr, &layout, &beat) {
+    for beat in link.exchange(beats, requests.len(), patience(crr))?.words() {
+        match fields.read_reply(beat) {
             (tag, reply) if replies.get(tag as usize) == Some(&None) => replies[tag as usize] = Some(reply),
             (tag, _) => return Err(format!("a reply has the tag {tag}, for which no request is waiting").into()),
         }

@@ -13,6 +13,7 @@
 mod beats;
 mod card;
 mod driver;
+mod fields;
 mod random;
 mod studied;
 mod table;

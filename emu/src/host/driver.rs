@@ -3,9 +3,8 @@
 use std::error::Error;
 use std::fmt::Debug;
 
-use quantrtl_gen::stream::Beat;
-
 use super::Outcome;
+use crate::bench::Beats;
 use crate::net::Cards;
 
 /// The source of seeded cases. It gives the same numbers on every machine.
@@ -20,7 +19,7 @@ pub trait Link {
     /// that moves no beat for `patience` cycles has hung.
     ///
     /// To an operator a request is its operands and a reply is `y` and `flags`, each from bit 0 up.
-    fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError>;
+    fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError>;
 
     /// What all exchanges so far have taken, if the link can see a clock.
     fn spent(&self) -> Option<Spent> {

@@ -26,7 +26,7 @@ pub use operator::Answer;
 pub use package::package;
 pub use registry::{DRIVERS, Host, HostError, Registration, open};
 pub use run::{Event, Outputs, Stats};
-pub use simulated::{Simulated, replies_of, script_of};
+pub use simulated::{Simulated, script_of};
 pub use studied::{Facet, Studied, Survey, spread};
 pub use tabular::Tabular;
 pub use workload::{Figures, MAX_CASES, Method, Origin, Workload};

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use quantrtl_gen::design::Design;
 use quantrtl_gen::net::Card;
 use quantrtl_gen::package::{Package, Vectors};
-use quantrtl_gen::stream::Beat;
 
 use super::{Engine, HostError, Inputs, Link, LinkError, Simulated, open};
+use crate::bench::Beats;
 use crate::net::Cable;
 
 /// The seed of every package's vectors.
@@ -43,9 +43,9 @@ struct Recorder {
 }
 
 impl Link for Recorder {
-    fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError> {
+    fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError> {
         let replies = self.link.exchange(requests.clone(), replies, patience)?;
-        self.vectors = Vectors { requests, replies: replies.clone(), patience };
+        self.vectors = Vectors { requests: requests.to_vec(), replies: replies.to_vec(), patience };
         Ok(replies)
     }
 }

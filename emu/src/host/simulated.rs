@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use quantrtl_gen::design::Hardware;
-use quantrtl_gen::stream::Beat;
 
 use super::{HostError, Link, LinkError, Spent};
-use crate::bench::{Cycles, Pattern, Ports, Script, Simulator, Trace};
+use crate::bench::{Beats, Cycles, Pattern, Ports, Script, Simulator};
 
 /// A [`Link`] that plays each exchange on a simulator.
 pub struct Simulated {
@@ -40,12 +39,12 @@ impl Simulated {
 }
 
 impl Link for Simulated {
-    fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError> {
+    fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError> {
         let script = Script { wave: self.wave.take(), ..script_of(requests, replies, patience, self.gaps) };
         let trace = self.simulator.run(&script)?;
         self.spent.cycles += trace.cycles();
         self.spent.seconds += trace.seconds;
-        Ok(replies_of(&trace))
+        Ok(trace.replies)
     }
 
     fn spent(&self) -> Option<Spent> {
@@ -54,14 +53,9 @@ impl Link for Simulated {
 }
 
 /// The script of a [`Link::exchange`], with idles and stalls drawn from `gaps` if there is such a seed.
-pub fn script_of(requests: Vec<Beat>, replies: usize, patience: u64, gaps: Option<u64>) -> Script {
+pub fn script_of(requests: Beats, replies: usize, patience: u64, gaps: Option<u64>) -> Script {
     // The bench's own gaps count against its patience.
     let patience = patience.saturating_add(Pattern::PERIOD as u64);
-    let script = Script { patience, ..Script::new(requests.into_iter().collect(), replies) };
+    let script = Script { patience, ..Script::new(requests, replies) };
     gaps.into_iter().fold(script, Script::with_random_gaps)
-}
-
-/// What a [`Link::exchange`] returns, from the trace of its script.
-pub fn replies_of(trace: &Trace) -> Vec<Beat> {
-    trace.replies.iter().map(Beat::from_bitslice).collect()
 }

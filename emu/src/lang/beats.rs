@@ -1,9 +1,9 @@
 //! Jobs as beats, and their replies as bit patterns.
 
-use bitvec::field::BitField;
 use quantrtl_gen::lang::{Compiled, Protocol};
-use quantrtl_gen::stream::{Beat, Layout};
+use quantrtl_gen::stream::Layout;
 
+use crate::bench::Beats;
 use crate::host::{Link, LinkError};
 
 /// An exchange ends with the job that takes it past this many requests, so that memory stays bounded.
@@ -16,7 +16,7 @@ pub(super) struct Jobs<'a> {
     kernel: &'a Compiled,
     protocol: Protocol,
     link: &'a mut dyn Link,
-    requests: Vec<Beat>,
+    requests: Beats,
     awaited: usize,
     longest_job: usize,
     /// Every field of every reply so far.
@@ -25,25 +25,23 @@ pub(super) struct Jobs<'a> {
 
 impl<'a> Jobs<'a> {
     pub fn new(kernel: &'a Compiled, link: &'a mut dyn Link) -> Self {
-        let (requests, answers) = Default::default();
-        Self { kernel, protocol: Protocol::new(kernel), link, requests, awaited: 0, longest_job: 0, answers }
+        let protocol = Protocol::new(kernel);
+        let requests = Beats::new(protocol.request_width() as usize);
+        Self { kernel, protocol, link, requests, awaited: 0, longest_job: 0, answers: Vec::new() }
     }
 
     /// Adds a job. `counts` are those of its header after `beats`, and `data` fills beat after beat, field by field.
     pub fn add(&mut self, counts: &[usize], data: &[u128], replies: usize) -> Result<(), LinkError> {
         let (protocol, data) = (&self.protocol, data.chunks(self.protocol.data.fields().len()));
-        let beat = |layout: &Layout, values: &[u128]| {
-            let mut beat = Beat::repeat(false, protocol.request_width() as usize);
-            for (field, &value) in layout.fields().iter().zip(values) {
-                beat[field.low as usize..][..field.width as usize].store_le(value);
-            }
-            beat
+        let mut push = |layout: &Layout, values: &[u128]| {
+            let beat = self.requests.push_zeros();
+            layout.fields().iter().zip(values).for_each(|(field, &value)| field.write(beat, value));
         };
         let counts = [data.len()].into_iter().chain(counts.iter().copied()).map(|count| count as u128);
         let header = counts.chain(self.kernel.program.parameters.iter().map(|it| it.mode.encode(it.value)));
         self.longest_job = self.longest_job.max(data.len());
-        self.requests.extend(protocol.header.iter().zip(header).map(|(layout, value)| beat(layout, &[value])));
-        self.requests.extend(data.map(|values| beat(&protocol.data, values)));
+        protocol.header.iter().zip(header).for_each(|(layout, value)| push(layout, &[value]));
+        data.for_each(|values| push(&protocol.data, values));
         self.awaited += replies;
         if self.requests.len() < MOST_REQUESTS { Ok(()) } else { self.exchange() }
     }
@@ -57,11 +55,10 @@ impl<'a> Jobs<'a> {
         // Each step of a chain delays the first reply by its formula, and by less than the job.
         let Compiled { program, chain, lanes, .. } = self.kernel;
         let step = CYCLES_A_NODE * (program.lowered.nodes.len() + 2) + self.longest_job;
-        let (requests, awaited) = (std::mem::take(&mut self.requests), std::mem::take(&mut self.awaited));
-        for reply in self.link.exchange(requests, awaited, u64::from(*chain) * step as u64 + u64::from(*lanes))? {
-            let fields = self.protocol.reply.fields().iter();
-            self.answers
-                .extend(fields.map(|field| reply[field.low as usize..][..field.width as usize].load_le::<u128>()));
+        let patience = u64::from(*chain) * step as u64 + u64::from(*lanes);
+        let requests = std::mem::replace(&mut self.requests, Beats::new(self.protocol.request_width() as usize));
+        for reply in self.link.exchange(requests, std::mem::take(&mut self.awaited), patience)?.words() {
+            self.answers.extend(self.protocol.reply.fields().iter().map(|field| field.read(reply)));
         }
         Ok(())
     }

@@ -86,7 +86,7 @@ fn encode(layout: &Layout, kind: u8, rest: [u64; 6], body: &[u64]) -> Vec<u8> {
     for (field, value) in layout.fields().iter().zip([MAGIC.into(), VERSION.into(), kind.into()].iter().chain(&rest)) {
         datagram.extend_from_slice(&u64::to_le_bytes(*value)[..field.width as usize / 8]);
     }
-    body.iter().for_each(|word| datagram.extend_from_slice(&word.to_le_bytes()));
+    datagram.extend(body.iter().flat_map(|word| word.to_le_bytes()));
     datagram
 }
 

@@ -22,6 +22,7 @@ mod client;
 mod datagram;
 pub mod frames;
 mod serve;
+mod udp;
 
 use std::io;
 use std::net::SocketAddrV4;

@@ -5,7 +5,6 @@ use super::{Chip, Kind, Protocol, chip, copula, sequencer};
 use crate::design::{DesignError, Hardware, Interface, Kernel, Key, Preset, Settings};
 use crate::format::Format;
 use crate::netlist::Library;
-use crate::stream::Beat;
 
 const NAMES: Key = Key::integer("names", "The most names in a pool", 125, 1..=1024);
 const BUCKETS: Key = Key::integer("buckets", "The most buckets in a loss distribution", 4096, 2..=32768);
@@ -92,7 +91,7 @@ impl Kernel for Cdo {
         hardware(library, &self.chip)
     }
 
-    fn loads_pool(&self) -> Option<fn(&Beat) -> bool> {
+    fn loads_pool(&self) -> Option<fn(&[u64]) -> bool> {
         Some(|beat| Kind::of(beat) != Kind::Point)
     }
 }

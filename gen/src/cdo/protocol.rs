@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Chip;
 use crate::netlist::bits_for;
-use crate::stream::{Beat, Layout};
+use crate::stream::Layout;
 
 /// Bits in the number of a channel.
 pub(super) const CHANNEL_BITS: u32 = 6;
@@ -24,9 +24,9 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// What `request` is, in any design.
-    pub fn of(request: &Beat) -> Self {
-        [[Self::Step, Self::Round], [Self::Threshold, Self::Point]][usize::from(request[1])][usize::from(request[0])]
+    /// What the request with these words is, in any design.
+    pub fn of(request: &[u64]) -> Self {
+        [Self::Step, Self::Round, Self::Threshold, Self::Point][request[0] as usize % 4]
     }
 }
 

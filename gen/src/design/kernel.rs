@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Demand, DesignError, Key, Settings};
 use crate::netlist::{Library, Module};
-use crate::stream::{Beat, Layout};
+use crate::stream::Layout;
 
 /// A kernel's entry in the registry.
 #[derive(Debug)]
@@ -43,7 +43,7 @@ pub trait Kernel: Any + Debug + Send + Sync {
 
     /// If the kernel keeps pools of data that many requests use: whether a beat is one that loads them. A card on the
     /// network keeps runs of such beats under their hash, so that they are sent once.
-    fn loads_pool(&self) -> Option<fn(&Beat) -> bool> {
+    fn loads_pool(&self) -> Option<fn(&[u64]) -> bool> {
         None
     }
 }

@@ -92,7 +92,7 @@ impl Design {
     }
 
     /// See [`Kernel::loads_pool`].
-    pub fn loads_pool(&self) -> Option<fn(&crate::stream::Beat) -> bool> {
+    pub fn loads_pool(&self) -> Option<fn(&[u64]) -> bool> {
         self.kernel.loads_pool()
     }
 

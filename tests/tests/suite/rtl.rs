@@ -2,10 +2,9 @@
 
 use itertools::Itertools;
 use quantrtl_eda::{Icarus, Rtl, lint};
-use quantrtl_emu::bench::{Cycles, Pattern, Ports, Protocol, Script, Simulator, Trace};
-use quantrtl_emu::host::{self, Engine, Inputs, Link, LinkError, replies_of, script_of};
+use quantrtl_emu::bench::{Beats, Cycles, Pattern, Ports, Protocol, Script, Simulator, Trace};
+use quantrtl_emu::host::{self, Engine, Inputs, Link, LinkError, script_of};
 use quantrtl_gen::design::{Design, Hardware, PRESETS, Settings};
-use quantrtl_gen::stream::Beat;
 
 use crate::toys;
 
@@ -20,10 +19,10 @@ fn designs() -> impl Iterator<Item = (Design, Hardware)> {
 }
 
 /// Computes three cases over a link that plays `exchange`, and holds them to the `values` engine.
-fn three_cases(design: &Design, exchange: impl FnMut(Script) -> Vec<Beat>) {
+fn three_cases(design: &Design, exchange: impl FnMut(Script) -> Beats) {
     struct Played<F>(F);
-    impl<F: FnMut(Script) -> Vec<Beat>> Link for Played<F> {
-        fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError> {
+    impl<F: FnMut(Script) -> Beats> Link for Played<F> {
+        fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError> {
             Ok(self.0(script_of(requests, replies, patience, None)))
         }
     }
@@ -34,9 +33,9 @@ fn three_cases(design: &Design, exchange: impl FnMut(Script) -> Vec<Beat>) {
 }
 
 /// Plays the script with a 5-cycle stall at each cycle where that meets one of the last three replies.
-fn stall_everywhere(simulator: &mut dyn Simulator, script: Script) -> Vec<Beat> {
+fn stall_everywhere(simulator: &mut dyn Simulator, script: Script) -> Beats {
     let plain = simulator.run(&script).unwrap();
-    let sorted = |trace: &Trace| replies_of(trace).into_iter().sorted().collect_vec();
+    let sorted = |trace: &Trace| trace.replies.to_vec().into_iter().sorted().collect_vec();
     let (expected, mut delayed) = (sorted(&plain), 0);
     for start in plain.given.iter().rev().take(3).flat_map(|&cycle| cycle.saturating_sub(5)..cycle + 2).unique() {
         let stall = Pattern::from_fn(|cycle| cycle.wrapping_sub(start as usize) % Pattern::PERIOD < 5);
@@ -45,7 +44,7 @@ fn stall_everywhere(simulator: &mut dyn Simulator, script: Script) -> Vec<Beat> 
         delayed += usize::from(trace.given != plain.given);
     }
     assert!(delayed >= 5, "the stalls missed the replies");
-    replies_of(&plain)
+    plain.replies
 }
 
 #[test]
@@ -64,7 +63,7 @@ fn no_x_and_no_beat_lost_with_valid_high_through_a_reset() {
             three_cases(&design, |script| {
                 let idle = Pattern::from_fn(|cycle| cycle % 4 != 0);
                 let played = icarus.run(&Script { reset_cycles, valid_in_reset: reset_cycles > 1, idle, ..script });
-                replies_of(&played.unwrap_or_else(|error| panic!("{}: {error}", design.name())))
+                played.unwrap_or_else(|error| panic!("{}: {error}", design.name())).replies
             });
         }
     }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::table::{Column, Row, Value};
 use super::{Driver, HostError, Inputs, Link, LinkError, Outcome, Random, Tabular};
+use crate::bench::Beats;
 use crate::float::{Stimuli, evaluate};
 
 const FLAG_BITS: u32 = 5;
@@ -47,11 +48,13 @@ impl Driver for Operator {
         let names = &Self::OPERANDS[..self.arity()];
         let request = Layout::packed(names.iter().map(|&name| (name, self.operand_width())));
         let reply = Layout::packed([("y", self.result_width()), ("flags", if self.flags { FLAG_BITS } else { 0 })]);
-        let requests = inputs.iter().map(|&operands| request.encode(names.iter().copied().zip(operands)));
-        let replies = link.exchange(requests.collect(), inputs.len(), PATIENCE)?;
-        let answer =
-            |beat| Answer { y: reply.decode(beat, "y"), flags: Some(Flags(reply.decode(beat, "flags") as u8)) };
-        Ok(replies.iter().map(answer).map(Ok).collect())
+        let mut requests = Beats::zeros(request.width() as usize, inputs.len());
+        for (beat, &operands) in requests.words_mut().zip(inputs) {
+            request.fields().iter().zip(operands).for_each(|(field, operand)| field.write(beat, operand));
+        }
+        let [y, flags] = ["y", "flags"].map(|name| reply.field(name));
+        let answer = |beat| Ok(Answer { y: y.read(beat), flags: Some(Flags(flags.read(beat) as u8)) });
+        Ok(link.exchange(requests, inputs.len(), PATIENCE)?.words().map(answer).collect())
     }
 
     fn work(&self, inputs: &[[u128; 3]]) -> u64 {

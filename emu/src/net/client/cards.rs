@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use quantrtl_gen::design::Design;
-use quantrtl_gen::stream::Beat;
 
 use super::queue::{Queue, lock};
 use super::{Connection, Socket};
+use crate::bench::Beats;
 use crate::host::{Driver, Fault, Link, LinkError, Outcome};
 use crate::net::NetError;
 
@@ -176,7 +176,7 @@ fn given_up(address: SocketAddrV4, why: &dyn std::fmt::Display) -> String {
 }
 
 impl Link for Cards {
-    fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError> {
+    fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError> {
         let done = self.share_out(1, |_, link| link.exchange(requests.clone(), replies, patience));
         done.into_iter().flatten().next().ok_or_else(|| "no card is left".into())
     }
@@ -193,7 +193,7 @@ struct Turn<'a> {
 }
 
 impl Link for Turn<'_> {
-    fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError> {
+    fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError> {
         let carried = self.cards.with(self.card, |card| match card.carry(&requests, replies, patience) {
             Err(NetError::Busy) => Ok(Err(NetError::Busy)),
             ending => ending.map(Ok),

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use quantrtl_gen::design::Design;
 use quantrtl_gen::net::protocol::{self, Answer, Call, WINDOW};
-use quantrtl_gen::stream::Beat;
 
 use super::Wire;
 use super::exchange::Exchange;
 use super::pages::Places;
+use crate::bench::Beats;
 use crate::host::{Link, LinkError};
 use crate::net::datagram::{self, LONGEST};
 use crate::net::{Greeting, NetError, Order, Status};
@@ -25,7 +25,7 @@ pub struct Connection<W> {
     pub(super) line: Line<W>,
     pub(super) greeting: Greeting,
     pub(super) places: Places,
-    pub(super) loads_pool: Option<fn(&Beat) -> bool>,
+    pub(super) loads_pool: Option<fn(&[u64]) -> bool>,
     /// Our latest session, which is odd.
     pub(super) session: u32,
     /// The card's latest hello, and since when its session has heard nothing.
@@ -158,7 +158,7 @@ impl<W: Wire> Connection<W> {
     }
 
     /// [`Link::exchange`], with its own kind of error.
-    pub(super) fn carry(&mut self, requests: &[Beat], replies: usize, patience: u64) -> Result<Vec<Beat>, NetError> {
+    pub(super) fn carry(&mut self, requests: &Beats, replies: usize, patience: u64) -> Result<Beats, NetError> {
         let mut restarts = 0..RESTARTS;
         loop {
             self.open()?;
@@ -171,7 +171,7 @@ impl<W: Wire> Connection<W> {
 }
 
 impl<W: Wire> Link for Connection<W> {
-    fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError> {
+    fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError> {
         Ok(self.carry(&requests, replies, patience)?)
     }
 }

@@ -6,10 +6,10 @@
 use std::time::Duration;
 
 use quantrtl_gen::net::protocol::{Answer, Call, STATUS_EVERY, WINDOW};
-use quantrtl_gen::stream::Beat;
 
 use super::pages::{self, Page, Piece};
 use super::{Connection, Wire};
+use crate::bench::Beats;
 use crate::net::datagram::{self, LONGEST};
 use crate::net::{NetError, Order, Status};
 
@@ -46,20 +46,19 @@ pub struct Exchange<'a, W> {
 
 impl<'a, W: Wire> Exchange<'a, W> {
     /// On a session that has just been opened.
-    pub fn new(card: &'a mut Connection<W>, beats: &[Beat]) -> Result<Self, NetError> {
+    pub fn new(card: &'a mut Connection<W>, beats: &Beats) -> Result<Self, NetError> {
         let identity = &card.greeting.identity;
         let (bits, words) = (identity.request_bits as usize, identity.request_words() as usize);
-        let mut requests = Vec::with_capacity(beats.len() * words);
-        for beat in beats {
-            if beat.len() > bits {
-                return Err(NetError::Nonsense("takes narrower beats than the design has"));
-            }
-            let end = requests.len() + words;
-            requests.extend(beat.domain());
-            requests.resize(end, 0);
+        if beats.width() > bits {
+            return Err(NetError::Nonsense("takes narrower beats than the design has"));
         }
+        let mut requests = vec![0; beats.len() * words];
+        requests
+            .chunks_exact_mut(words)
+            .zip(beats.words())
+            .for_each(|(to, beat)| to[..beat.len()].copy_from_slice(beat));
         let loads_pool = card.loads_pool.filter(|_| identity.places > 0);
-        let loads: Vec<_> = beats.iter().map(|beat| loads_pool.is_some_and(|loads| loads(beat))).collect();
+        let loads: Vec<_> = beats.words().map(|beat| loads_pool.is_some_and(|loads| loads(beat))).collect();
         let pages = pages::cut(&loads, words, card.greeting.body_bytes as usize / 8 / words);
         let (slots, opened) = (vec![Slot::default(); WINDOW as usize], card.line.asked);
         let [next, taken, sent, received, acked] = [0; 5];
@@ -68,7 +67,7 @@ impl<'a, W: Wire> Exchange<'a, W> {
     }
 
     /// The first `count` beats of the kernel.
-    pub fn run(mut self, count: usize, patience: u64) -> Result<Vec<Beat>, NetError> {
+    pub fn run(mut self, count: usize, patience: u64) -> Result<Beats, NetError> {
         let identity = &self.card.greeting.identity;
         let (bits, words) = (identity.reply_bits as usize, identity.reply_words() as usize);
         let patience = Duration::from_secs_f64(patience as f64 / self.card.line.wire.kernel_hertz() as f64);
@@ -90,12 +89,8 @@ impl<'a, W: Wire> Exchange<'a, W> {
                 return Err(NetError::Hung(limit));
             }
         }
-        let beat = |words| {
-            let mut beat = Beat::from_slice(words);
-            beat.truncate(bits);
-            beat
-        };
-        Ok(self.replies.chunks_exact(words).take(count).map(beat).collect())
+        self.replies.truncate(count * words);
+        Ok(Beats::from_words(bits, self.replies))
     }
 
     fn slot(&mut self, tag: u32) -> &mut Slot {

@@ -10,5 +10,4 @@ mod wire;
 
 pub use cards::{Cards, NO_CARD};
 pub use connection::Connection;
-pub(super) use wire::is_loss;
 pub use wire::{Socket, Wire};

@@ -1,15 +1,17 @@
 //! The way to one card.
 
-use std::io::{self, ErrorKind};
-use std::net::{Ipv4Addr, SocketAddrV4, UdpSocket};
+use std::io::{self, ErrorKind, Read};
+use std::net::{Ipv4Addr, SocketAddrV4};
 use std::time::{Duration, Instant};
+
+use crate::net::udp::{Inbox, Outbox, Udp, is_loss};
 
 /// Carries datagrams to and from one card, and may lose, repeat or reorder them.
 pub trait Wire {
     /// The silence after which the client first asks how things stand.
     const FIRST_WAIT: Duration = Duration::from_millis(1);
 
-    /// Sends a datagram.
+    /// Sends a datagram, at the latest when [`Self::receive`] next has to wait.
     fn send(&mut self, datagram: &[u8]) -> io::Result<()>;
 
     /// Puts the next datagram in `buffer` and returns its length, unless none comes within `wait`.
@@ -27,7 +29,10 @@ pub trait Wire {
 
 /// A UDP socket that hears one card alone.
 pub struct Socket {
-    socket: UdpSocket,
+    udp: Udp,
+    card: SocketAddrV4,
+    outbox: Outbox,
+    inbox: Inbox,
     wait: Duration,
     start: Instant,
 }
@@ -35,30 +40,27 @@ pub struct Socket {
 impl Socket {
     /// A socket on a free port, which is on loopback if `card` is.
     pub fn connect(card: SocketAddrV4) -> io::Result<Self> {
-        let socket =
-            UdpSocket::bind((if card.ip().is_loopback() { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED }, 0))?;
-        socket.connect(card)?;
-        Ok(Self { socket, wait: Duration::ZERO, start: Instant::now() })
+        let host = if card.ip().is_loopback() { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED };
+        let (udp, (outbox, inbox)) = (Udp::bind(SocketAddrV4::new(host, 0))?, Default::default());
+        udp.socket.connect(card)?;
+        Ok(Self { udp, card, outbox, inbox, wait: Duration::ZERO, start: Instant::now() })
     }
-}
-
-/// Whether `error` only says that a datagram did not arrive. A card that is away for good shows by its silence.
-pub fn is_loss(error: &io::Error) -> bool {
-    use ErrorKind::*;
-    matches!(error.kind(), WouldBlock | TimedOut | Interrupted | ConnectionRefused | ConnectionReset | HostUnreachable)
 }
 
 impl Wire for Socket {
     fn send(&mut self, datagram: &[u8]) -> io::Result<()> {
-        self.socket.send(datagram).map(drop).or_else(|error| if is_loss(&error) { Ok(()) } else { Err(error) })
+        self.outbox.push(&self.udp, datagram, self.card)
     }
 
     fn receive(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<Option<usize>> {
-        if std::mem::replace(&mut self.wait, wait) != wait {
-            self.socket.set_read_timeout(Some(wait))?;
+        if self.inbox.is_empty() {
+            self.outbox.flush(&self.udp)?;
         }
-        match self.socket.recv(buffer) {
-            Ok(length) => Ok(Some(length)),
+        if std::mem::replace(&mut self.wait, wait) != wait {
+            self.udp.socket.set_read_timeout(Some(wait))?;
+        }
+        match self.inbox.next(&self.udp) {
+            Ok((mut datagram, _)) => datagram.read(buffer).map(Some),
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => Ok(None),
             Err(error) if is_loss(&error) => {
                 // It came back at once, and so would the next try.

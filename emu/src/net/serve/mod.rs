@@ -5,7 +5,7 @@ mod state;
 mod unclocked;
 
 use std::io;
-use std::net::{SocketAddr, SocketAddrV4, UdpSocket};
+use std::net::SocketAddrV4;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
@@ -15,7 +15,7 @@ use quantrtl_gen::design::Design;
 use quantrtl_gen::net::Card;
 use quantrtl_gen::net::protocol::Identity;
 
-use super::client::is_loss;
+use super::udp::{Inbox, Outbox, Udp, is_loss};
 use super::{Board, NetError};
 
 /// The built-in kernels that have a [`Model`].
@@ -72,10 +72,10 @@ impl Server {
         listen: SocketAddrV4,
         serve: impl FnOnce(&Port) -> io::Result<()> + Send + 'static,
     ) -> Result<Self, NetError> {
-        let socket = UdpSocket::bind(listen).map_err(|error| NetError::At(listen, Box::new(error.into())))?;
-        socket.set_read_timeout(Some(NAP))?;
-        let (address, stop) = (SocketAddrV4::new(*listen.ip(), socket.local_addr()?.port()), Arc::default());
-        let port = Port { socket, stop: Arc::clone(&stop) };
+        let udp = Udp::bind(listen).map_err(|error| NetError::At(listen, Box::new(error.into())))?;
+        udp.socket.set_read_timeout(Some(NAP))?;
+        let (address, stop) = (SocketAddrV4::new(*listen.ip(), udp.socket.local_addr()?.port()), Arc::default());
+        let port = Port { udp, stop: Arc::clone(&stop) };
         Ok(Self { address, stop, thread: Some(thread::spawn(move || serve(&port))) })
     }
 
@@ -100,12 +100,9 @@ impl Drop for Server {
 
 /// A server's socket.
 struct Port {
-    socket: UdpSocket,
+    udp: Udp,
     stop: Arc<AtomicBool>,
 }
-
-/// Room for a datagram, and to see that one is too long.
-type Buffer = [u8; 2048];
 
 impl Port {
     fn is_open(&self) -> bool {
@@ -116,16 +113,16 @@ impl Port {
         self.stop.store(true, Ordering::Relaxed);
     }
 
-    fn receive<'a>(&self, buffer: &'a mut Buffer) -> io::Result<Option<(&'a [u8], SocketAddrV4)>> {
-        match self.socket.recv_from(buffer) {
-            Ok((length, SocketAddr::V4(from))) => Ok(Some((&buffer[..length], from))),
-            Err(error) if !is_loss(&error) => Err(error),
-            _ => Ok(None),
-        }
+    fn receive<'a>(&self, inbox: &'a mut Inbox) -> io::Result<Option<(&'a [u8], SocketAddrV4)>> {
+        inbox.next(&self.udp).map(Some).or_else(|error| if is_loss(&error) { Ok(None) } else { Err(error) })
     }
 
     /// A datagram that cannot be sent is lost, as it might be on any network.
-    fn send(&self, datagram: &[u8], to: SocketAddrV4) {
-        let _lost = self.socket.send_to(datagram, to);
+    fn send(&self, outbox: &mut Outbox, datagram: &[u8], to: SocketAddrV4) {
+        let _lost = outbox.push(&self.udp, datagram, to);
+    }
+
+    fn flush(&self, outbox: &mut Outbox) {
+        let _lost = outbox.flush(&self.udp);
     }
 }

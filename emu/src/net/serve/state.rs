@@ -8,6 +8,7 @@ use quantrtl_gen::net::protocol::{Answer, Call, Dropped, Identity, STATUS_EVERY,
 
 use super::Port;
 use crate::net::datagram::{self, LONGEST};
+use crate::net::udp::Outbox;
 use crate::net::{Greeting, Order, Status};
 
 /// Words in the queue to the kernel, or from it, beyond which no more are let in.
@@ -15,6 +16,7 @@ const QUEUE: usize = 1 << 16;
 
 pub struct State<'a> {
     port: &'a Port,
+    outbox: Outbox,
     identity: Identity,
     dropped: [u32; 4],
     heard: u16,
@@ -45,7 +47,16 @@ struct Session {
 impl<'a> State<'a> {
     pub fn new(port: &'a Port, identity: Identity) -> Self {
         let pools = vec![None; identity.places as usize];
-        Self { port, identity, dropped: [0; 4], heard: 0, pools, epoch: 0, session: Session::default() }
+        Self {
+            port,
+            outbox: Outbox::default(),
+            identity,
+            dropped: [0; 4],
+            heard: 0,
+            pools,
+            epoch: 0,
+            session: Session::default(),
+        }
     }
 
     pub fn epoch(&self) -> u64 {
@@ -80,6 +91,11 @@ impl<'a> State<'a> {
             self.dropped[why as usize] = self.dropped[why as usize].wrapping_add(1);
         }
         self.reply();
+    }
+
+    /// Sends all that it has had to say.
+    pub fn flush(&mut self) {
+        self.port.flush(&mut self.outbox);
     }
 
     fn obey(&mut self, datagram: &[u8], from: SocketAddrV4) -> Result<(), Dropped> {
@@ -154,7 +170,7 @@ impl<'a> State<'a> {
                 Some(piece) if !body.is_empty() => Some(&piece.insert((order.hash, body)).1),
                 Some(piece) => piece.as_ref().filter(|(hash, _)| *hash == order.hash).map(|(_, words)| words),
             };
-            session.to_kernel.extend(words.into_iter().flatten());
+            session.to_kernel.extend_from_slice(words.map_or(&[], Vec::as_slice));
             session.lacking = words.is_none();
             session.taken = session.taken.wrapping_add(words.is_some().into());
             news |= session.lacking || session.taken.is_multiple_of(STATUS_EVERY);
@@ -177,17 +193,23 @@ impl<'a> State<'a> {
         }
     }
 
-    fn send_reply(&self, tag: u32, to: SocketAddrV4) {
+    fn send_reply(&mut self, tag: u32, to: SocketAddrV4) {
         let Session { kept, sent, .. } = &self.session;
-        self.send(Answer::Reply, tag, &kept[kept.len() - sent.wrapping_sub(tag) as usize], to);
+        let datagram = self.status(Answer::Reply, tag).encode(&kept[kept.len() - sent.wrapping_sub(tag) as usize]);
+        self.port.send(&mut self.outbox, &datagram, to);
     }
 
-    fn report(&self, tag: u32, to: SocketAddrV4) {
+    fn report(&mut self, tag: u32, to: SocketAddrV4) {
         self.send(if self.session.lacking { Answer::Want } else { Answer::Status }, tag, &[], to);
     }
 
-    fn send(&self, kind: Answer, tag: u32, body: &[u64], to: SocketAddrV4) {
+    fn send(&mut self, kind: Answer, tag: u32, body: &[u64], to: SocketAddrV4) {
+        let datagram = self.status(kind, tag).encode(body);
+        self.port.send(&mut self.outbox, &datagram, to);
+    }
+
+    fn status(&self, kind: Answer, tag: u32) -> Status {
         let Session { number: session, taken, sent, held, .. } = self.session;
-        self.port.send(&Status { kind, heard: self.heard, session, tag, taken, sent, held }.encode(body), to);
+        Status { kind, heard: self.heard, session, tag, taken, sent, held }
     }
 }

@@ -8,6 +8,7 @@ use quantrtl_gen::net::protocol::Identity;
 
 use super::state::State;
 use super::{Model, NAP, Port};
+use crate::net::udp::Inbox;
 
 const SOUND: &str = "neither thread panics";
 
@@ -15,14 +16,17 @@ pub fn serve(port: &Port, identity: Identity, model: Box<dyn Model>) -> io::Resu
     let (state, changed) = (Mutex::new(State::new(port, identity)), Condvar::new());
     thread::scope(|scope| {
         let kernel = scope.spawn(|| compute(port, &state, &changed, model));
-        let mut buffer = [0; _];
+        let mut inbox = Inbox::default();
         while port.is_open() && !kernel.is_finished() {
-            let received = port.receive(&mut buffer).inspect_err(|_| port.close())?;
+            let received = port.receive(&mut inbox).inspect_err(|_| port.close())?;
             let Some((datagram, from)) = received else { continue };
             let mut state = state.lock().expect(SOUND);
             state.hear(datagram, from);
-            if state.has_work() {
-                changed.notify_one();
+            if inbox.is_empty() {
+                state.flush();
+                if state.has_work() {
+                    changed.notify_one();
+                }
             }
         }
         Ok(())
@@ -44,6 +48,7 @@ fn compute(port: &Port, state: &Mutex<State>, changed: &Condvar, mut model: Box<
             card.take(&mut requests);
             start = 0;
         }
+        card.flush();
         if requests.is_empty() || !card.has_room() {
             drop(changed.wait_timeout(card, NAP).expect(SOUND));
         } else {

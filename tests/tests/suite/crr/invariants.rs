@@ -100,8 +100,7 @@ fn no_request_is_lost_doubled_or_starved() {
         let script = Script::new(beats, requests.len()).with_random_gaps(seed);
         let trace = bench::Cycles::new(&hardware.top, Ports::of(&hardware)).unwrap().run(&script).unwrap();
 
-        let replies =
-            quantrtl_emu::host::replies_of(&trace).iter().map(|beat| crr::read_reply(&crr, beat)).collect_vec();
+        let replies = trace.replies.to_vec().iter().map(|beat| crr::read_reply(&crr, beat)).collect_vec();
         let waits = replies.iter().zip(&trace.given).map(|((tag, _), given)| given - trace.taken[*tag as usize]);
         assert!(waits.max().unwrap() < trace.cycles() / 2, "a request waited for most of the batch");
         let by_tag = replies.into_iter().sorted_by_key(|(tag, _)| *tag).collect_vec();

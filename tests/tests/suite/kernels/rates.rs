@@ -1,6 +1,7 @@
 //! How busy the hardware is, and how much it reads and writes.
 
 use itertools::Itertools;
+use quantrtl_emu::bench::Beats;
 use quantrtl_emu::host::{Driver, Link, LinkError, Simulated};
 use quantrtl_emu::lang::Rows;
 use quantrtl_gen::design::Design;
@@ -17,9 +18,9 @@ struct Tap {
 }
 
 impl Link for Tap {
-    fn exchange(&mut self, requests: Vec<Beat>, replies: usize, patience: u64) -> Result<Vec<Beat>, LinkError> {
-        self.requests.extend(requests.iter().cloned());
-        self.link.exchange(requests, replies, patience).inspect(|replies| self.replies.extend(replies.iter().cloned()))
+    fn exchange(&mut self, requests: Beats, replies: usize, patience: u64) -> Result<Beats, LinkError> {
+        self.requests.extend(requests.to_vec());
+        self.link.exchange(requests, replies, patience).inspect(|replies| self.replies.extend(replies.to_vec()))
     }
 }
 
@@ -102,6 +103,10 @@ fn a_job_keeps_its_parameters_while_the_next_ones_arrive() {
         let [mut first, second] = taps;
         let (requests, replies) =
             ([first.requests, second.requests].concat(), [first.replies, second.replies].concat());
-        assert_eq!(first.link.exchange(requests, replies.len(), 1000).unwrap(), replies, "{source}");
+        assert_eq!(
+            first.link.exchange(requests.iter().collect(), replies.len(), 1000).unwrap().to_vec(),
+            replies,
+            "{source}"
+        );
     }
 }

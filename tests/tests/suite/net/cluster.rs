@@ -3,10 +3,10 @@
 use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
+use quantrtl_emu::bench::Beats;
 use quantrtl_emu::host::{self, Engine, Inputs, Link, LinkError, Random};
 use quantrtl_emu::net::{Cards, Connection, Model, NO_CARD, NetError, Server, Socket, model};
 use quantrtl_gen::design::Design;
-use quantrtl_gen::stream::Beat;
 use rand::{Rng, SeedableRng};
 
 use super::relay::{Relay, Weather};
@@ -59,9 +59,9 @@ fn a_book_of_tranches_survives_loss_and_a_dead_card() {
 struct Spoiler(Box<dyn Model>, Random);
 
 impl Link for Spoiler {
-    fn exchange(&mut self, requests: Vec<Beat>, _: usize, _: u64) -> Result<Vec<Beat>, LinkError> {
+    fn exchange(&mut self, requests: Beats, _: usize, _: u64) -> Result<Beats, LinkError> {
         let Self(model, random) = self;
-        let sound = requests.into_iter().flat_map(Beat::into_vec).collect_vec();
+        let sound = requests.words().flatten().copied().collect_vec();
         let replies = (0..400).map(|_| {
             let (mut words, mut replies) = (sound.clone(), Vec::new());
             (0..4).for_each(|_| words[random.random_range(0..sound.len())] ^= 1 << random.random_range(0..64));
@@ -132,9 +132,9 @@ fn clients_take_turns() {
 fn a_card_whose_client_has_gone_is_taken_over() {
     let server = Server::with_model(&DESIGN, Box::new(Mixer::default()), ANYWHERE).unwrap();
     let connect = |seed| Connection::new(Socket::connect(server.address()).unwrap(), &DESIGN, seed).unwrap();
-    connect(100).exchange(Vec::new(), 0, 0).unwrap();
-    let refusal = connect(200).exchange(Vec::new(), 0, 0).unwrap_err();
+    connect(100).exchange(Beats::default(), 0, 0).unwrap();
+    let refusal = connect(200).exchange(Beats::default(), 0, 0).unwrap_err();
     assert!(matches!(refusal.downcast_ref(), Some(NetError::Busy)), "{refusal}");
     let mut patient = Cards::connect(&DESIGN, &[server.address()], |news| assert!(news.contains("waiting"))).unwrap();
-    patient.exchange(Vec::new(), 0, 0).unwrap();
+    patient.exchange(Beats::default(), 0, 0).unwrap();
 }

@@ -15,7 +15,7 @@ use quantrtl_gen::design::{Design, Hardware, Interface, Kernel, Key, Preset, Set
 use quantrtl_gen::net::Card;
 use quantrtl_gen::net::protocol::Call;
 use quantrtl_gen::netlist::Library;
-use quantrtl_gen::stream::{Beat, Shell, Stream};
+use quantrtl_gen::stream::{Shell, Stream};
 
 /// A free port on loopback.
 const ANYWHERE: SocketAddrV4 = SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0);
@@ -60,8 +60,8 @@ impl Kernel for Mixer {
         Hardware { top, interface, facts: Vec::new(), notes: Vec::new() }
     }
 
-    fn loads_pool(&self) -> Option<fn(&Beat) -> bool> {
-        Some(|beat| beat[0])
+    fn loads_pool(&self) -> Option<fn(&[u64]) -> bool> {
+        Some(|beat| beat[0] & LOADS != 0)
     }
 }
 

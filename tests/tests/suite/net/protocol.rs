@@ -3,10 +3,10 @@
 use std::io;
 use std::time::Duration;
 
+use quantrtl_emu::bench::Beats;
 use quantrtl_emu::host::Link;
 use quantrtl_emu::net::{Board, Cable, Connection, Greeting, Order, Server, Socket, Status, Wire};
 use quantrtl_gen::net::protocol::{Answer, Call, PLACES, WINDOW};
-use quantrtl_gen::stream::Beat;
 
 use super::relay::Weather;
 use super::{ANYWHERE, CARD, DESIGN, HANGS, LOADS, Mixer, WIDTHS, beats, open, replies_to, words};
@@ -208,10 +208,10 @@ impl<W: Wire> Wire for Exposed<W> {
 
 fn check_exchange(link: &mut dyn Link, requests: &[u64]) {
     let expected = replies_to(requests);
-    let beats = requests.chunks(2).map(|words| Beat::from_slice(words)[..WIDTHS[0] as usize].to_bitvec()).collect();
+    let beats = Beats::from_words(WIDTHS[0] as usize, requests.to_vec());
     let replies = link.exchange(beats, expected.len() / 7, 100).unwrap();
-    assert!(replies.iter().all(|beat| beat.len() == WIDTHS[1] as usize));
-    assert!(replies.into_iter().flat_map(Beat::into_vec).eq(expected));
+    assert_eq!(replies.width(), WIDTHS[1] as usize);
+    assert!(replies.words().flatten().eq(&expected));
 }
 
 fn an_exchange_survives_a_bad_network(wire: impl Wire) {
@@ -233,8 +233,8 @@ fn an_exchange_starts_again_if_its_session_ends(wire: impl Wire) {
 fn a_hung_kernel_is_an_error(wire: impl Wire) {
     let mut card = Exposed::connect(wire, 0.0);
     card.wire().haste = 200;
-    let hangs = Beat::from_element(HANGS | LOADS);
-    let error = card.exchange(vec![hangs], 1, 100).unwrap_err();
+    let hangs = Beats::from_words(64, vec![HANGS | LOADS]);
+    let error = card.exchange(hangs, 1, 100).unwrap_err();
     assert!(error.to_string().contains("its kernel has moved no beat"), "{error}");
 }
 

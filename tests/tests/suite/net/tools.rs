@@ -4,11 +4,11 @@ use std::fs;
 
 use assert_cmd::Command;
 use quantrtl_eda::{Rtl, VerilatedCard, lint, synthesize};
+use quantrtl_emu::bench::Beats;
 use quantrtl_emu::net::{Board, Cable};
 use quantrtl_gen::design::Design;
 use quantrtl_gen::net::Card;
 use quantrtl_gen::package::Package;
-use quantrtl_gen::stream::Beat;
 
 use super::{CARD, DESIGN, LOADS, WIDTHS, beats, traffic};
 
@@ -33,7 +33,7 @@ fn verilator_agrees_on_every_cycle_at_several_clock_ratios() {
 #[test]
 fn the_package_passes_in_icarus_and_constrains_the_crossing() {
     let words = [beats(0, 50, LOADS), beats(1, 2, 0), beats(0, 50, LOADS), beats(2, 2, 0)].concat();
-    let beats = words.chunks(2).map(|words| Beat::from_slice(words)[..WIDTHS[0] as usize].to_bitvec()).collect();
+    let beats = Beats::from_words(WIDTHS[0] as usize, words);
     let recording = Cable::record(&DESIGN, &CARD, |link| link.exchange(beats, 4, 100)).unwrap().1;
     let dir = tempfile::tempdir().unwrap();
     Package::of_card(&DESIGN, &CARD, &recording).write(dir.path()).unwrap();

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 use quantrtl_eda::{Effort, Rtl, Verilator};
 use quantrtl_emu::bench::{Ports, Script, Simulator};
-use quantrtl_emu::host::replies_of;
 use quantrtl_gen::format::Flags;
 
 use super::*;
@@ -30,7 +29,7 @@ pub fn under_verilator(cases: &[(Operator, Vec<[u128; 3]>)], judge: impl Fn(Oper
         ports.request.encode(ports.request.fields().iter().map(|field| &*field.name).zip_eq(operands.copied()))
     };
     let mut model = Verilator::new(&Rtl::print("bank", &top), ports.clone(), Effort::Quick).unwrap();
-    let replies = replies_of(&model.run(&Script::new((0..count).map(beat).collect(), count)).unwrap());
+    let replies = model.run(&Script::new((0..count).map(beat).collect(), count)).unwrap().replies.to_vec();
     for (index, (operator, jobs)) in cases.iter().enumerate() {
         let (y, flags) = (port("y", index), port("flags", index));
         for (&job, reply) in jobs.iter().zip_eq(&replies) {
