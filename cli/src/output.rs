@@ -1,10 +1,12 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use quantrtl_emu::host::{self, Host, Inputs};
+use quantrtl_gen::design::Design;
 
 /// Where a command writes. A file is left as it was unless [`Output::commit`] is reached.
 pub struct Output {
@@ -15,7 +17,7 @@ pub struct Output {
 enum Sink {
     File(AtomicWriteFile),
     /// Standard output, a pipe or a device, none of which can be replaced.
-    Stream(Box<dyn Write>),
+    Stream(Box<dyn Write + Send>),
 }
 
 impl Output {
@@ -51,9 +53,6 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.name == "stdout" && bytes.starts_with(b"\x93NUMPY") && io::stdout().is_terminal() {
-            return Err(io::Error::other("a grid is no use on a terminal; add -o FILE.npy"));
-        }
         self.with_sink(|sink| sink.write(bytes))
     }
 
@@ -66,6 +65,7 @@ impl Write for Output {
 pub fn check_apart<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
     outputs: impl IntoIterator<Item = &'a Path>,
+    host: Option<&dyn Host>,
 ) -> Result<(), String> {
     let mut taken: Vec<_> = inputs.into_iter().filter(|path| path.is_file()).map(real_path).collect();
     let is_file = |path: &&Path| path.as_os_str() != "-" && fs::metadata(path).map_or(true, |it| it.is_file());
@@ -73,38 +73,40 @@ pub fn check_apart<'a>(
         if taken.contains(&real_path(output)) {
             return Err(format!("{} is already in use by this command; write to another file", output.display()));
         }
-        if output.is_file() && !is_ours(output).map_err(|cause| format!("{}: {cause}", output.display()))? {
+        if output.is_file() && !is_ours(output, host).map_err(|cause| format!("{}: {cause}", output.display()))? {
             let advice = "remove it, or write to another file";
-            return Err(format!("{} exists, and quantrtl did not write it; {advice}", output.display()));
+            return Err(format!("{} exists, and does not look like an earlier output; {advice}", output.display()));
         }
         taken.push(real_path(output));
     }
     Ok(())
 }
 
-/// Whether a file is empty, or starts as one of our outputs does.
-fn is_ours(path: &Path) -> io::Result<bool> {
-    /// What is in our statistics, waveforms, JUnit reports and grids.
-    const MARKS: [&str; 5] = [
-        "\n  \"generator\": \"quantrtl ",
-        "$version\n    quantrtl ",
-        "$scope module quantrtl_player ",
-        "<testsuite name=\"quantrtl verify ",
-        "} # quantrtl",
+/// Whether a file is empty, or starts as an output does: of `host`, of a built-in design, or one that is no table.
+fn is_ours(path: &Path, host: Option<&dyn Host>) -> io::Result<bool> {
+    /// How our statistics, waveforms, JUnit reports and grids start, and what is then in them.
+    const MARKS: [[&str; 2]; 5] = [
+        ["{\n", "\n  \"generator\": \"quantrtl "],
+        ["$", "$version\n    quantrtl "],
+        ["$", "$scope module quantrtl_player "],
+        ["<?xml", "<testsuite name=\"quantrtl verify "],
+        ["\u{fffd}NUMPY", "} # quantrtl"],
     ];
+    /// One design for each list of result columns.
+    const DESIGNS: [(&str, &[(&str, &str)]); 5] =
+        [("crr", &[]), ("crr", &[("greeks", "on")]), ("cdo", &[]), ("convoluter", &[]), ("sqrt", &[])];
     /// More than a table's header and its first row.
     const LONGEST_START: u64 = 256 << 10;
 
     let mut start = Vec::new();
     File::open(path)?.take(LONGEST_START).read_to_end(&mut start)?;
-    let start = String::from_utf8_lossy(&start);
-    let Some(header) = start.lines().next() else { return Ok(true) };
-    // A user's own table may end in a status too, but not in ours: `ok`, or a reason after an empty result.
-    let has_our_status = start.lines().nth(1).is_none_or(|row| row.ends_with(",ok") || row.contains(",,"));
-    let is_table = header.ends_with(",y,flags")
-        || header.ends_with(",name,delta")
-        || header.ends_with(",status") && has_our_status;
-    Ok(is_table || MARKS.iter().any(|mark| start.contains(mark)))
+    let text = String::from_utf8_lossy(&start);
+    let mut built_in =
+        DESIGNS.iter().filter_map(|(name, keys)| host::open(&Design::new(name, keys).ok()?, &Inputs::default()).ok());
+    Ok(start.is_empty()
+        || MARKS.iter().any(|[first, mark]| text.trim_start().starts_with(first) && text.contains(mark))
+        || host.is_some_and(|host| host.wrote(&start))
+        || built_in.any(|host| host.wrote(&start)))
 }
 
 /// Where `path` leads, so that a link is written through and not replaced.

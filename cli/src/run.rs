@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::net::SocketAddrV4;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -77,9 +77,12 @@ pub fn execute(args: Args) -> Result<Ending> {
     let design = args.design.load()?;
     let read = [&args.design.source].into_iter().chain(args.tables.read());
     let written = [&args.output].into_iter().chain(&args.stats).chain(&args.wave).chain(args.tables.written());
-    check_apart(read.map(PathBuf::as_path), written.map(PathBuf::as_path))?;
     let inputs = args.tables.inputs();
     let host = host::open(&design, &inputs)?;
+    check_apart(read.map(PathBuf::as_path), written.map(PathBuf::as_path), Some(&*host))?;
+    if !host.writes_text() && args.output.as_os_str() == "-" && io::stdout().is_terminal() {
+        return Err("a grid is no use on a terminal; add -o FILE.npy".into());
+    }
 
     let create = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
     let (mut results, mut extra) = (Output::create(&args.output)?, create(args.tables.written())?);
@@ -93,7 +96,7 @@ pub fn execute(args: Args) -> Result<Ending> {
         None if choice == Choice::Local(EngineKind::Golden) => Engine::Golden,
         None => Engine::Values,
     };
-    let outputs = Outputs { results: &mut results, extra: extra.as_mut().map(|extra| extra as &mut dyn Write) };
+    let outputs = Outputs { results: &mut results, extra: extra.as_mut().map(|extra| extra as _) };
     let stats = run_with_progress(&*host, engine, outputs, inputs.main.as_ref().and_then(Source::size))?;
 
     stats_file.iter_mut().try_for_each(|file| file.write_all(stats.to_json().as_bytes()))?;

@@ -36,7 +36,7 @@ pub struct Args {
 pub fn execute(args: Args) -> Result<Ending> {
     let subject = subject(&args.design)?;
     let name = subject.design.name();
-    check_apart([args.design.source.as_path()], args.junit.as_deref())?;
+    check_apart([args.design.source.as_path()], args.junit.as_deref(), None)?;
     let junit = args.junit.as_deref().map(Output::create).transpose()?;
     let waves = args.waves.unwrap_or_else(|| Path::new("out").join(format!("{name}-waves")));
     let options = Options { seed: args.seed, cases: args.cases, engines: args.engines, waves: Some(waves) };

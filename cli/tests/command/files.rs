@@ -78,13 +78,21 @@ fn only_our_own_files_are_replaced() {
     for line in ["run crr --steps 4 --engine icarus", "run add --engine cycles", "run mul --engine cycles"] {
         desk.ok(&format!("quantrtl {line} -o out.csv --stats s.json --wave w.vcd"));
     }
+    for design in ["crr --greeks", "cdo", "convoluter", "crr", "examples/gravity.kernel", "examples/gravity.kernel"] {
+        desk.ok(&format!("quantrtl run {design} -o out.csv"));
+    }
     for _ in 0..2 {
+        desk.ok("quantrtl run examples/diffusion.kernel -o grid.npy");
         desk.ok("quantrtl run cdo --deltas d.csv && quantrtl verify add --format e3m2 --engines golden --junit j.xml");
     }
-    for theirs in ["notes", "trade,status\n7,settled\n", "{\"rows\": 3}"] {
+    let chain = "kind,spot,strike,years,rate,vol,price,status\nput,50,50,1,0.1,0.4";
+    let (open, unsold) = (format!("{chain},4.3,open\n"), format!("{chain},,ok\n"));
+    let quoted = format!("The run said:\n{}", desk.read("s.json"));
+    let tables = ["trade,status\n", "trade,price,status\n7,1.5,ok\n", "x,y,flags\n", "id,name,delta\n", &open, &unsold];
+    for theirs in ["notes", "{\"rows\": 3}", &quoted].into_iter().chain(tables) {
         desk.write("mine", theirs);
         for line in ["run crr -o", "run crr --stats", "run crr --engine cycles --wave", "verify add --junit"] {
-            desk.refuses(&format!("quantrtl {line} mine"), "mine exists, and quantrtl did not write it");
+            desk.refuses(&format!("quantrtl {line} mine"), "mine exists, and does not look like an earlier output");
         }
         assert_eq!(desk.read("mine"), theirs);
     }

@@ -46,6 +46,7 @@ impl From<&Tree> for Request {
 
 impl Request {
     /// The textbook's tree for it, or why there is none.
+    #[inline]
     pub fn tree(&self) -> Result<Tree, OptionError> {
         Tree::new(Contract::new(self.terms)?, self.steps)
     }

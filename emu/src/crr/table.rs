@@ -56,18 +56,19 @@ impl Tabular for Crr {
     }
 
     fn read(&self, row: Row, _: usize) -> Outcome<Request> {
-        let [kind, spot, strike, years, rate, vol, dividend, style, steps] = row.cells();
+        // Cells that are taken one by one stay in registers, which an array of them does not.
+        let [kind, spot, strike, years, rate, vol, dividend, style, steps] = std::array::from_fn(|column| column);
         let terms = Terms {
-            kind: kind.word(KINDS)?,
-            spot: spot.number()?,
-            strike: strike.number()?,
-            years: years.years()?,
-            rate: rate.fraction(LARGEST_RATE)?,
-            vol: vol.fraction(LARGEST_VOL)?,
-            dividend: dividend.or(0.0, |cell| cell.fraction(LARGEST_RATE))?,
-            style: style.or(Style::American, |cell| cell.word(STYLES))?,
+            kind: row.get(kind).word(KINDS)?,
+            spot: row.get(spot).number()?,
+            strike: row.get(strike).number()?,
+            years: row.get(years).years()?,
+            rate: row.get(rate).fraction(LARGEST_RATE)?,
+            vol: row.get(vol).fraction(LARGEST_VOL)?,
+            dividend: row.get(dividend).or(0.0, |cell| cell.fraction(LARGEST_RATE))?,
+            style: row.get(style).or(Style::American, |cell| cell.word(STYLES))?,
         };
-        let request = Request { terms, steps: steps.or(self.steps, |cell| cell.count(1..=self.steps))? };
+        let request = Request { terms, steps: row.get(steps).or(self.steps, |cell| cell.count(1..=self.steps))? };
         request.tree()?;
         Ok(request)
     }

@@ -3,6 +3,7 @@
 //! A kernel's [`Driver`] is the typed way in. Through [`Tabular`], [`Studied`] and a line in [`DRIVERS`] it
 //! also becomes a [`Host`], by which the commands work on a design without knowing its kernel.
 
+mod batch;
 mod cases;
 mod driver;
 mod fault;
@@ -10,6 +11,7 @@ mod inputs;
 mod operator;
 mod package;
 mod registry;
+mod report;
 mod run;
 mod simulated;
 mod studied;
@@ -25,7 +27,7 @@ pub use inputs::{FileOption, Inputs};
 pub use operator::Answer;
 pub use package::package;
 pub use registry::{DRIVERS, Host, HostError, Registration, open};
-pub use run::{Event, Outputs, Stats};
+pub use report::{Event, Outputs, Stats};
 pub use simulated::{Simulated, script_of};
 pub use studied::{Facet, Studied, Survey, spread};
 pub use tabular::Tabular;

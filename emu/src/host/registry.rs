@@ -33,6 +33,16 @@ pub trait Host: Send + Sync {
     /// Computes the inputs on `engine` a batch at a time, writes `outputs`, and tells `report` how it goes.
     fn run(&self, engine: Engine, outputs: Outputs, report: &mut dyn FnMut(Event)) -> Result<Stats, HostError>;
 
+    /// Whether a file that begins with `start` is a table that such a run wrote, and so may be replaced.
+    fn wrote(&self, _start: &[u8]) -> bool {
+        false
+    }
+
+    /// Whether its results are text, which a terminal can show.
+    fn writes_text(&self) -> bool {
+        true
+    }
+
     /// Random cases, the same for the same `seed` and `count`.
     fn cases(&self, seed: u64, count: usize) -> Box<dyn Cases + '_>;
 
@@ -112,6 +122,10 @@ impl<D: Studied> Loaded<D> {
 impl<D: Studied> Host for Loaded<D> {
     fn run(&self, engine: Engine, outputs: Outputs, report: &mut dyn FnMut(Event)) -> Result<Stats, HostError> {
         run::run(&self.driver, &self.inputs, engine, outputs, report)
+    }
+
+    fn wrote(&self, start: &[u8]) -> bool {
+        run::wrote(&self.driver, &String::from_utf8_lossy(start))
     }
 
     fn cases(&self, seed: u64, count: usize) -> Box<dyn Cases + '_> {

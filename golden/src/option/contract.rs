@@ -86,6 +86,7 @@ pub struct Contract(Terms);
 
 impl Contract {
     /// Checks `terms`, and names the first field at fault.
+    #[inline]
     pub fn new(terms: Terms) -> Result<Self, OptionError> {
         let Terms { spot, strike, years, rate, dividend, vol, .. } = terms;
         let fields = [

@@ -36,6 +36,7 @@ pub fn converged(contract: &Contract, with_greeks: bool) -> Result<Greeks, Optio
 
 impl Tree {
     /// Checks that `contract` has a tree of `steps` steps. If not, the error gives the vol that it would need.
+    #[inline]
     pub fn new(contract: Contract, steps: u32) -> Result<Self, OptionError> {
         if steps == 0 {
             return Err(OptionError::NotPositive { field: "steps", value: 0.0 });
@@ -106,6 +107,7 @@ impl Tree {
     }
 
     /// The vol at which the up-probability is 0 or 1.
+    #[inline]
     fn vol_floor(&self) -> f64 {
         (self.contract.rate - self.contract.dividend).abs() * sqrt(step_years(&self.contract, self.steps))
     }

@@ -114,7 +114,7 @@ impl<'a> Found<'a> {
 }
 
 /// A table's name and columns, and the conventions by which its cells are read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Header {
     name: String,
     pub(super) headings: Vec<Heading>,
@@ -177,6 +177,7 @@ impl Header {
         TableError::new(&self.name, problem)
     }
 
+    #[inline(always)]
     pub(crate) fn row<'a>(&'a self, records: &'a Records, index: usize) -> Row<'a> {
         Row { header: self, record: records.get(index) }
     }

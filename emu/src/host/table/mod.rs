@@ -67,7 +67,7 @@ pub struct Conventions {
 /// A table whose header has been found, and whose rows are read as they are asked for.
 pub struct Table {
     header: Header,
-    splitter: Splitter<Box<dyn BufRead>>,
+    splitter: Splitter<Box<dyn BufRead + Send>>,
 }
 
 impl Table {
@@ -87,9 +87,14 @@ impl Table {
     }
 
     /// The table under a header that was found at the start of `text`.
-    fn below(found: Found, text: impl Read + 'static, name: &str, conventions: Conventions) -> Result<Self, Problem> {
+    fn below(
+        found: Found,
+        text: impl Read + Send + 'static,
+        name: &str,
+        conventions: Conventions,
+    ) -> Result<Self, Problem> {
         // The extra line break ends the last row, so that only an unclosed quote can reach the end of the text.
-        let text: Box<dyn BufRead> = Box::new(BufReader::with_capacity(MAX_ROW_BYTES, text.chain(&b"\n"[..])));
+        let text: Box<dyn BufRead + Send> = Box::new(BufReader::with_capacity(MAX_ROW_BYTES, text.chain(&b"\n"[..])));
         let mut splitter = Splitter::new(text, found.delimiter);
         splitter.fill(&mut Records::default(), found.row + 1, usize::MAX)?;
         Ok(Self { header: Header::new(found, name, conventions)?, splitter })
@@ -134,7 +139,7 @@ impl Table {
 }
 
 /// The start of `reader`, and a reader of all of it.
-fn peek(mut reader: impl Read) -> std::io::Result<(Vec<u8>, impl Read)> {
+fn peek(mut reader: impl Read + Send) -> std::io::Result<(Vec<u8>, impl Read + Send)> {
     let mut start = Vec::new();
     reader.by_ref().take(MAX_ROW_BYTES as u64).read_to_end(&mut start)?;
     Ok((start.clone(), Cursor::new(start).chain(reader)))

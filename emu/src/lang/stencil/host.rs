@@ -74,6 +74,10 @@ impl Host for Loaded {
         Ok(Stats { rows: grid.size() as u64, failed: failed as u64, seconds, work, cycles: spent.map(|it| it.cycles) })
     }
 
+    fn writes_text(&self) -> bool {
+        false
+    }
+
     fn cases(&self, seed: u64, count: usize) -> Box<dyn Cases + '_> {
         Box::new(Drawn::new(&self.driver, seed, count))
     }
