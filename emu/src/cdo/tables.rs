@@ -61,6 +61,7 @@ impl Tabular for Pricer {
         },
     ];
     const BATCH: usize = 1 << 17;
+    const SHARES_WORK: bool = true;
 
     fn open(design: &Cdo, inputs: &Inputs) -> Result<Self, HostError> {
         let mut pricer = Self::new(design);

@@ -9,7 +9,7 @@ use super::{Engine, Event, FileOption, HostError, Inputs, Outputs, Stats, Tabula
 
 /// A batch is cut short if its rows average more bytes than this, so that memory is bounded on wide tables too.
 const BYTES_A_CASE: usize = 256;
-/// On this machine's own engines a batch is also short enough to stay in the caches.
+/// Where a long batch gains nothing, it is short enough to stay in the caches.
 const ROWS_A_THREAD: usize = 8192;
 
 pub(super) fn extra_columns<D: Tabular>() -> Option<&'static [&'static str]> {
@@ -34,7 +34,8 @@ pub(super) fn run<D: Tabular>(
     write_headers(driver, &header, &mut outputs)?;
 
     let variants = driver.variants().map_or(1, |(_, names)| names.len());
-    let most = if let Engine::Link(_) = engine { usize::MAX } else { ROWS_A_THREAD * rayon::current_num_threads() };
+    let wants_many = D::SHARES_WORK || matches!(engine, Engine::Link(_));
+    let most = if wants_many { usize::MAX } else { ROWS_A_THREAD * rayon::current_num_threads() };
     let rows = (driver.batch() / variants.max(1)).clamp(1, most);
     let fill = |table: &mut Table, records: &mut Records| table.fill(records, rows, rows.saturating_mul(BYTES_A_CASE));
     let mut stats = Stats { work: (D::WORK, 0), ..Stats::default() };

@@ -14,8 +14,10 @@ pub trait Tabular: Driver + Sized + 'static {
     const FILES: &'static [FileOption] = &[];
     /// Whether a `status` column follows the results.
     const HAS_STATUS: bool = true;
-    /// The most cases that are computed together. Memory grows with it, and so does the work that cases can share.
+    /// The most cases that are computed together. Memory grows with it.
     const BATCH: usize = 1 << 16;
+    /// Whether cases of one batch can share work.
+    const SHARES_WORK: bool = false;
 
     /// Makes the driver, and reads its side tables from `inputs`.
     fn open(kernel: &Self::Kernel, inputs: &Inputs) -> Result<Self, HostError>;
