@@ -4,6 +4,7 @@ mod console;
 mod design;
 mod generate;
 mod output;
+mod overwrite;
 mod plan;
 mod run;
 mod serve;
@@ -83,9 +84,10 @@ fn main() -> ExitCode {
 }
 
 fn execute(cli: Cli) -> Result<Ending> {
-    if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
-    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
+    // A local run shares out work several times for each batch, which is quicker from within the pool.
+    let is_local_run = matches!(&cli.command, Command::Run(args) if args.is_local());
+    if is_local_run { pool.use_current_thread() } else { pool }.build_global()?;
     match cli.command {
         Command::Gen(args) => generate::execute(args),
         Command::Run(args) => run::execute(args),

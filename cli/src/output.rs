@@ -1,12 +1,11 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
 
 use atomic_write_file::AtomicWriteFile;
-use quantrtl_emu::host::{self, Host, Inputs};
-use quantrtl_gen::design::Design;
 
 /// Where a command writes. A file is left as it was unless [`Output::commit`] is reached.
 pub struct Output {
@@ -15,9 +14,43 @@ pub struct Output {
 }
 
 enum Sink {
-    File(AtomicWriteFile),
+    File(Draft),
     /// Standard output, a pipe or a device, none of which can be replaced.
     Stream(Box<dyn Write + Send>),
+}
+
+/// A file that goes to the disk while it is still being written, so that its commit has little to wait for.
+struct Draft {
+    file: AtomicWriteFile,
+    unsynced: usize,
+    syncing: Option<JoinHandle<io::Result<()>>>,
+}
+
+impl Draft {
+    const SYNC_BYTES: usize = 4 << 20;
+
+    fn wait(&mut self) -> io::Result<()> {
+        self.syncing.take().map_or(Ok(()), |thread| thread.join().expect("a sync does not panic"))
+    }
+
+    fn commit(mut self) -> io::Result<()> {
+        self.wait().and_then(|()| self.file.commit())
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.unsynced >= Self::SYNC_BYTES && self.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
+            self.wait()?;
+            let file = self.file.try_clone()?;
+            (self.syncing, self.unsynced) = (Some(thread::spawn(move || file.sync_data())), 0);
+        }
+        self.file.write(bytes).inspect(|written| self.unsynced += written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 impl Output {
@@ -28,7 +61,8 @@ impl Output {
         }
         let sink = match fs::metadata(path) {
             Ok(existing) if !existing.is_file() => File::create(path).map(|file| Sink::Stream(Box::new(file))),
-            _ => AtomicWriteFile::open(real_path(path)).map(Sink::File),
+            _ => AtomicWriteFile::open(real_path(path))
+                .map(|file| Sink::File(Draft { file, unsynced: 0, syncing: None })),
         };
         let name = path.display().to_string();
         Ok(Self { sink: sink.map_err(|cause| named(&name, cause))?, name })
@@ -61,56 +95,8 @@ impl Write for Output {
     }
 }
 
-/// Refuses to write a file that is also read, to write one twice, or to replace one that quantrtl did not write.
-pub fn check_apart<'a>(
-    inputs: impl IntoIterator<Item = &'a Path>,
-    outputs: impl IntoIterator<Item = &'a Path>,
-    host: Option<&dyn Host>,
-) -> Result<(), String> {
-    let mut taken: Vec<_> = inputs.into_iter().filter(|path| path.is_file()).map(real_path).collect();
-    let is_file = |path: &&Path| path.as_os_str() != "-" && fs::metadata(path).map_or(true, |it| it.is_file());
-    for output in outputs.into_iter().filter(is_file) {
-        if taken.contains(&real_path(output)) {
-            return Err(format!("{} is already in use by this command; write to another file", output.display()));
-        }
-        if output.is_file() && !is_ours(output, host).map_err(|cause| format!("{}: {cause}", output.display()))? {
-            let advice = "remove it, or write to another file";
-            return Err(format!("{} exists, and does not look like an earlier output; {advice}", output.display()));
-        }
-        taken.push(real_path(output));
-    }
-    Ok(())
-}
-
-/// Whether a file is empty, or starts as an output does: of `host`, of a built-in design, or one that is no table.
-fn is_ours(path: &Path, host: Option<&dyn Host>) -> io::Result<bool> {
-    /// How our statistics, waveforms, JUnit reports and grids start, and what is then in them.
-    const MARKS: [[&str; 2]; 5] = [
-        ["{\n", "\n  \"generator\": \"quantrtl "],
-        ["$", "$version\n    quantrtl "],
-        ["$", "$scope module quantrtl_player "],
-        ["<?xml", "<testsuite name=\"quantrtl verify "],
-        ["\u{fffd}NUMPY", "} # quantrtl"],
-    ];
-    /// One design for each list of result columns.
-    const DESIGNS: [(&str, &[(&str, &str)]); 5] =
-        [("crr", &[]), ("crr", &[("greeks", "on")]), ("cdo", &[]), ("convoluter", &[]), ("sqrt", &[])];
-    /// More than a table's header and its first row.
-    const LONGEST_START: u64 = 256 << 10;
-
-    let mut start = Vec::new();
-    File::open(path)?.take(LONGEST_START).read_to_end(&mut start)?;
-    let text = String::from_utf8_lossy(&start);
-    let mut built_in =
-        DESIGNS.iter().filter_map(|(name, keys)| host::open(&Design::new(name, keys).ok()?, &Inputs::default()).ok());
-    Ok(start.is_empty()
-        || MARKS.iter().any(|[first, mark]| text.trim_start().starts_with(first) && text.contains(mark))
-        || host.is_some_and(|host| host.wrote(&start))
-        || built_in.any(|host| host.wrote(&start)))
-}
-
 /// Where `path` leads, so that a link is written through and not replaced.
-fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }
 

@@ -15,7 +15,8 @@ use quantrtl_gen::design::Design;
 
 use crate::console::{progress, say};
 use crate::design::DesignArgs;
-use crate::output::{Output, check_apart};
+use crate::output::Output;
+use crate::overwrite::check_apart;
 use crate::tables::Tables;
 use crate::{Ending, Result};
 
@@ -61,6 +62,10 @@ impl FromStr for Choice {
 }
 
 impl Args {
+    pub fn is_local(&self) -> bool {
+        self.card.is_empty()
+    }
+
     fn choice(&self) -> Result<Choice> {
         match (self.engine, self.card.is_empty()) {
             (None, true) => Ok(Choice::Local(EngineKind::default())),

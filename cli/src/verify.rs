@@ -8,7 +8,8 @@ use quantrtl_eda::{EngineKind, Error};
 
 use crate::console::{print, progress, say};
 use crate::design::DesignArgs;
-use crate::output::{Output, check_apart};
+use crate::output::Output;
+use crate::overwrite::check_apart;
 use crate::{Ending, Result};
 
 #[derive(clap::Args)]

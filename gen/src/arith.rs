@@ -51,21 +51,25 @@ pub trait Math: Arith {
     fn not(&self, a: Self::Flag) -> Self::Flag;
 
     /// `a - b`. It is an addition, so that a shared adder serves both.
+    #[inline(always)]
     fn sub(&self, a: Self::Value, b: Self::Value) -> Self::Value {
         self.add(a, self.neg(b))
     }
 
     /// Whether `a` is neither infinite nor NaN.
+    #[inline(always)]
     fn is_finite(&self, a: Self::Value) -> Self::Flag {
         self.and(self.less(self.constant(f64::NEG_INFINITY), a), self.less(a, self.constant(f64::INFINITY)))
     }
 
     /// Whether `a` is above zero.
+    #[inline(always)]
     fn is_positive(&self, a: Self::Value) -> Self::Flag {
         self.less(self.constant(0.0), a)
     }
 
     /// Either flag.
+    #[inline(always)]
     fn or(&self, a: Self::Flag, b: Self::Flag) -> Self::Flag {
         self.not(self.and(self.not(a), self.not(b)))
     }

@@ -39,6 +39,28 @@ fn rows_keep_their_order_across_batches_and_threads() {
 }
 
 #[test]
+fn bad_rows_keep_their_places_across_batches() {
+    let desk = Desk::new();
+    let cell = |row: usize| if row.is_multiple_of(9_999) { "zz".to_owned() } else { format!("{row:x}") };
+    desk.write("in.csv", (0..40_000).fold("a\n".to_owned(), |text, row| text + &cell(row) + "\n"));
+    let ran =
+        desk.shell("quantrtl run convert --from u32 --to f32 in.csv --threads 1").ends(1, "40000 rows (5 failed)");
+    let expected = |row| if cell(row) == "zz" { String::new() } else { format!("{:08x}", (row as f32).to_bits()) };
+    assert!((0..40_000).map(expected).eq(ran.column("y")));
+    assert!(ran.err.contains("in.csv:39998: a `zz`"), "{}", ran.err);
+}
+
+#[test]
+fn a_second_table_with_its_columns_in_another_order_fails_the_file() {
+    let desk = Desk::new();
+    desk.write("same.csv", many_rows(2).repeat(2));
+    desk.shell("quantrtl run sub same.csv").ends(1, "5 rows (1 failed)");
+    desk.write("other.csv", many_rows(20_000) + "B,A\n3c00,4000\n");
+    desk.refuses("quantrtl run sub other.csv -o out.csv --threads 1", "other.csv:20002: this is a second header");
+    assert!(!desk.path("out.csv").exists());
+}
+
+#[test]
 fn a_clocked_engine_gives_cycles_and_a_waveform() {
     let desk = Desk::new();
     desk.write("in.csv", many_rows(100));

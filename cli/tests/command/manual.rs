@@ -48,6 +48,14 @@ fn the_quick_commands_run() {
 }
 
 #[test]
+fn the_test_that_the_manual_shows_is_one_that_runs() {
+    let read = |path| fs::read_to_string(repository().join(path)).unwrap();
+    let page = read("docs/emulator.md");
+    let shown = page.split("```").find_map(|block| block.strip_prefix("rust\n")).unwrap();
+    assert!(read("examples/downstream/tests/adder.rs").ends_with(shown));
+}
+
+#[test]
 #[ignore = "soak"]
 fn all_commands_run() {
     run_pages(true);

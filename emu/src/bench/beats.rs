@@ -1,5 +1,6 @@
 //! Many beats in one allocation, since a script may hold millions.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use bitvec::prelude::*;
@@ -68,6 +69,14 @@ impl Beats {
     /// The same, to be written. The bits above a beat's width must stay zero.
     pub fn words_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [u64]> {
         self.words.chunks_exact_mut(Self::stride(self.width))
+    }
+
+    /// All the beats end to end, each padded with zeros to `stride` words.
+    pub(crate) fn padded_to(&self, stride: usize) -> Cow<'_, [u64]> {
+        if stride == Self::stride(self.width) {
+            return Cow::Borrowed(&self.words);
+        }
+        self.words().flat_map(|beat| beat.iter().copied().pad_using(stride, |_| 0)).collect()
     }
 
     /// Each beat on its own.

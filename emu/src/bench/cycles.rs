@@ -100,6 +100,7 @@ impl Cycles {
     }
 
     /// Drives our side of the handshake.
+    #[inline(always)]
     pub(super) fn offer(&mut self, ours: Wires) {
         match self.handshake {
             Handshake::Stream { resetn, in_valid, out_ready, .. } => {
@@ -112,6 +113,7 @@ impl Cycles {
     }
 
     /// Drives our side of the handshake for the rest of the cycle, and fills in the design's.
+    #[inline(always)]
     pub(super) fn shake_hands(&mut self, ours: Wires) -> Wires {
         self.offer(ours);
         let circuit = &mut self.circuit;

@@ -69,7 +69,7 @@ impl<'a> Monitor<'a> {
     }
 
     /// Checks and records the next cycle. `reply` is read only if `wires.out_valid`.
-    #[inline]
+    #[inline(always)]
     pub fn see(&mut self, mut wires: Wires, reply: &[u64]) -> Result<(), Error> {
         if wires.reset && !self.before.reset {
             self.end_round()?;

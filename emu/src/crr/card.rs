@@ -2,9 +2,10 @@
 
 use quantrtl_gen::crr::Crr;
 use quantrtl_gen::design::Design;
+use rayon::prelude::*;
 
 use super::fields::Fields;
-use super::values;
+use super::values::{chunk_size, values};
 use crate::bench::Beats;
 use crate::net::Model;
 
@@ -20,12 +21,17 @@ impl Model for Crr {
     fn answer(&mut self, requests: &[u64], replies: &mut Vec<u64>) -> usize {
         let fields = Fields::new(self);
         let [beat_in, beat_out] = fields.widths.map(|width| Beats::stride(width as usize));
-        let (start, asked) = (replies.len(), requests.chunks_exact(beat_in));
-        let results = values(self, &asked.clone().map(|beat| fields.read_request(beat)).collect::<Vec<_>>());
-        replies.resize(start + results.len() * beat_out, 0);
-        for (beat, asked, reply) in itertools::izip!(replies[start..].chunks_exact_mut(beat_out), asked, &results) {
-            fields.write_reply(beat, fields.request_tag(asked), reply);
-        }
+        let (start, count) = (replies.len(), requests.len() / beat_in);
+        replies.resize(start + count * beat_out, 0);
+        let size = chunk_size(count);
+        let chunks = requests.par_chunks(size * beat_in).zip(replies[start..].par_chunks_mut(size * beat_out));
+        chunks.for_each(|(requests, replies)| {
+            let asked = requests.chunks_exact(beat_in);
+            let results = values(self, &asked.clone().map(|beat| fields.read_request(beat)).collect::<Vec<_>>());
+            for (beat, asked, reply) in itertools::izip!(replies.chunks_exact_mut(beat_out), asked, &results) {
+                fields.write_reply(beat, fields.request_tag(asked), reply);
+            }
+        });
         requests.len()
     }
 }

@@ -14,20 +14,25 @@ pub(super) struct Machine {
 }
 
 impl Machine {
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, steps: &mut [Step]) {
         match steps {
             [] => {}
             [Step::Native(code)] => code.run(self.spaces[0].window(), &mut self.store),
-            _ => self.set.run(
-                #[inline(always)]
-                || {
-                    for step in steps {
-                        self.interpret(step);
-                    }
-                },
-            ),
+            _ => self.run_several(steps),
         }
+    }
+
+    #[inline(never)]
+    fn run_several(&mut self, steps: &mut [Step]) {
+        self.set.run(
+            #[inline(always)]
+            || {
+                for step in steps {
+                    self.interpret(step);
+                }
+            },
+        );
     }
 
     #[inline(always)]

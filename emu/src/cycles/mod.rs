@@ -189,7 +189,7 @@ impl Circuit {
     }
 
     /// The words of a signal of any width, lowest first.
-    #[inline]
+    #[inline(always)]
     pub fn words(&mut self, signal: Signal) -> &[u64] {
         let Probe { program, space, copy, words } = &mut self.probes[signal.0];
         self.machine.run(&mut program.steps);
@@ -199,6 +199,7 @@ impl Circuit {
     }
 
     /// Ends the cycle with a rising edge of the clock.
+    #[inline]
     pub fn step(&mut self) {
         if let Ok(Some(wave)) = &mut self.wave
             && let Err(error) = wave.sample(&mut self.machine)

@@ -30,11 +30,12 @@ pub use stimuli::Stimuli;
 
 /// The outputs `y` and `flags` of `operator` for the operands `[a, b, c]`, of which it reads its own number. An
 /// operator without a `flags` output reports none, which lets the processor's own arithmetic stand in for it.
-#[inline]
+#[inline(always)]
 pub fn evaluate(operator: Operator, operands: [u128; 3]) -> (u128, Flags) {
     let Operator { operation, mode, flags } = operator;
     if flags {
-        return in_software(operation, mode, operands);
+        let sum = native::flagged_sum(operation, mode, operands);
+        return sum.unwrap_or_else(|| in_software(operation, mode, operands));
     }
     let native = Native::of(mode).evaluate(operation, operands);
     (native.unwrap_or_else(|| in_software(operation, mode, operands).0), Flags::NONE)

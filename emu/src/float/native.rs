@@ -1,6 +1,6 @@
 //! The processor's own arithmetic, where it gives the same bits.
 
-use quantrtl_gen::format::{Format, Mode, Rounding};
+use quantrtl_gen::format::{Flags, Format, Mode, Rounding};
 use quantrtl_gen::operator::{Operation, Relation};
 
 /// Which of the processor's types stands in for a mode.
@@ -56,12 +56,38 @@ impl Native {
     }
 }
 
+/// A finite sum or difference in IEEE binary64, with its flags. It can only be inexact, and then taking the larger
+/// operand away again, which is exact, does not leave the other.
+#[inline(always)]
+pub(super) fn flagged_sum(operation: Operation, mode: Mode, [a, b, _]: [u128; 3]) -> Option<(u128, Flags)> {
+    let (a, b) = (f64::from_bits(a as u64), f64::from_bits(b as u64));
+    let b = match operation {
+        Operation::Add if mode == Mode::ieee(Format::F64) => b,
+        Operation::Sub if mode == Mode::ieee(Format::F64) => -b,
+        _ => return None,
+    };
+    let y = a + b;
+    let is_exact = (y - a == b) & (y - b == a);
+    y.is_finite().then_some((y.to_bits().into(), if is_exact { Flags::NONE } else { Flags::INEXACT }))
+}
+
 #[cfg(test)]
 mod tests {
     use quantrtl_gen::operator::Operator;
 
     use super::*;
     use crate::float::{Stimuli, in_software};
+
+    #[test]
+    fn a_sum_raises_the_flags_that_software_does() {
+        let mode = Mode::ieee(Format::F64);
+        for operation in [Operation::Add, Operation::Sub] {
+            let cases = Stimuli::new(Operator::new(operation, mode), 1).take(50_000);
+            let sums = cases.filter_map(|operands| Some((operands, flagged_sum(operation, mode, operands)?)));
+            let agreed = sums.inspect(|&(it, sum)| assert_eq!(sum, in_software(operation, mode, it), "{it:x?}"));
+            assert!(agreed.count() > 30_000);
+        }
+    }
 
     #[test]
     fn the_processor_agrees_with_software() {

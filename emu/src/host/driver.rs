@@ -51,6 +51,13 @@ pub enum Engine<'a> {
     Link(&'a mut dyn Link),
 }
 
+impl Engine<'_> {
+    /// Its cards, if it has any.
+    pub(super) fn cards(&mut self) -> Option<&mut Cards> {
+        if let Self::Link(link) = self { link.as_cards() } else { None }
+    }
+}
+
 /// Computes a kernel's cases. Every method that takes `inputs` answers each of them, in order.
 pub trait Driver: Send + Sync {
     /// One checked case.

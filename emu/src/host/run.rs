@@ -1,16 +1,17 @@
-//! Streams a table through a driver, a batch of rows at a time.
+//! Streams a table through a driver, a batch of rows at a time. While one batch has its turn on the engine, the one
+//! before it is written and the one after it is read: at the same time if the engine is a card.
 
 use std::io::Write;
-use std::time::Instant;
 
-use super::batch::{Answers, Batch, Read, Texts};
-use super::table::{Conventions, Header, Lines, Records, Source, Table, TableError, write_header};
+use super::batch::Batch;
+use super::table::{Conventions, Header, Lines, Source, Table, TableError, write_header};
 use super::{Engine, Event, FileOption, HostError, Inputs, Outputs, Stats, Tabular};
 
 /// A batch is cut short if its rows average more bytes than this, so that memory is bounded on wide tables too.
 const BYTES_A_CASE: usize = 256;
 /// Where a long batch gains nothing, it is short enough to stay in the caches.
 const ROWS_A_THREAD: usize = 8192;
+const ROWS_A_CARD: usize = 32_768;
 
 pub(super) fn extra_columns<D: Tabular>() -> Option<&'static [&'static str]> {
     D::FILES.iter().find_map(|file| if let FileOption::Output { columns, .. } = file { Some(*columns) } else { None })
@@ -30,38 +31,46 @@ pub(super) fn run<D: Tabular>(
 ) -> Result<Stats, HostError> {
     let mut table = main_table(driver, inputs)?;
     let header = table.header().clone();
-    driver.remarks().iter().chain(&header.remark()).for_each(|remark| report(Event::Remark(remark)));
+    driver.remarks().iter().chain(&header.remarks()).for_each(|remark| report(Event::Remark(remark)));
     write_headers(driver, &header, &mut outputs)?;
 
     let variants = driver.variants().map_or(1, |(_, names)| names.len());
-    let wants_many = D::SHARES_WORK || matches!(engine, Engine::Link(_));
-    let most = if wants_many { usize::MAX } else { ROWS_A_THREAD * rayon::current_num_threads() };
-    let rows = (driver.batch() / variants.max(1)).clamp(1, most);
-    let fill = |table: &mut Table, records: &mut Records| table.fill(records, rows, rows.saturating_mul(BYTES_A_CASE));
-    let mut stats = Stats { work: (D::WORK, 0), ..Stats::default() };
-    let (mut records, mut next, mut read, mut texts) = <(Records, Records, Read<D::Input>, Texts)>::default();
-    let mut has_rows = fill(&mut table, &mut records);
-    while let Ok(true) = has_rows {
-        let batch = Batch { driver, header: &header, records: &records, variants, rows_before: stats.rows };
-        let bytes = table.position();
-        // Files take one thread, so the batches before and after have their turn while this one's cells are read.
-        let files = || texts.write(&mut outputs).map(|()| fill(&mut table, &mut next));
-        has_rows = rayon::join(files, || batch.read(&mut read)).0?;
-
-        let start = Instant::now();
-        let results = driver.compute(&mut engine, &read.cases).map_err(HostError::Link)?;
-        stats.seconds += start.elapsed().as_secs_f64();
-
-        let answers = Answers::<D> { read: &read, results: &results };
-        batch.format(&answers, &mut texts, outputs.extra.is_some());
-        stats.failed += batch.report_faults(&answers, report);
-        stats.rows += records.len() as u64;
-        stats.work.1 += driver.work(&read.cases);
-        report(Event::Progress { rows: stats.rows, bytes });
-        std::mem::swap(&mut records, &mut next);
+    let rows = batch_rows(driver, variants, &mut engine);
+    let is_remote = engine.cards().is_some();
+    let [mut before, mut now, mut next] = [(); 3].map(|()| Batch::new(driver, &header, variants));
+    let (mut stats, mut bytes) = (Stats { work: (D::WORK, 0), ..Stats::default() }, 0);
+    let mut reading = Ok(());
+    loop {
+        let (mut writing, rows_before) = (Ok(()), stats.rows - before.rows());
+        let mut read_next = || {
+            if reading.is_ok() {
+                reading = next.read(&mut table, rows, rows.saturating_mul(BYTES_A_CASE));
+            }
+        };
+        // Each side has a file, which takes one thread, and cells, which take the others meanwhile.
+        let mut files = || (writing, ()) = rayon::join(|| before.write(rows_before, &mut outputs), &mut read_next);
+        let seconds = if is_remote {
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| files());
+                now.compute(&mut engine)
+            })
+        } else {
+            files();
+            now.compute(&mut engine)
+        };
+        writing?;
+        stats.seconds += seconds.map_err(HostError::Link)?;
+        if now.rows() > 0 {
+            stats.failed += now.report_faults(report);
+            stats.rows += now.rows();
+            stats.work.1 += now.work();
+            report(Event::Progress { rows: stats.rows, bytes });
+        } else if next.rows() == 0 {
+            break;
+        }
+        (before, now, next, bytes) = (now, next, before, table.position());
     }
-    texts.write(&mut outputs)?;
-    has_rows?;
+    reading?;
     outputs.extra.into_iter().try_for_each(Write::flush)?;
     outputs.results.flush()?;
     if let Engine::Link(link) = engine
@@ -70,6 +79,17 @@ pub(super) fn run<D: Tabular>(
         (stats.cycles, stats.seconds) = (Some(spent.cycles), spent.seconds);
     }
     Ok(stats)
+}
+
+fn batch_rows<D: Tabular>(driver: &D, variants: usize, engine: &mut Engine) -> usize {
+    let is_link = matches!(engine, Engine::Link(_));
+    let most = match engine.cards() {
+        _ if D::SHARES_WORK => usize::MAX,
+        Some(cards) => ROWS_A_CARD * cards.alive().max(1),
+        None if is_link => usize::MAX,
+        None => ROWS_A_THREAD * rayon::current_num_threads(),
+    };
+    (driver.batch() / variants.max(1)).clamp(1, most)
 }
 
 fn write_headers<D: Tabular>(driver: &D, header: &Header, outputs: &mut Outputs) -> std::io::Result<()> {

@@ -81,6 +81,9 @@ impl<'a, D: Studied> InMemory<'a, D> {
                 }
                 let row = table.header().row(&records, index);
                 let case = row.check().and_then(|()| driver.read_case(row, variant));
+                if case.is_err() {
+                    row.check_is_no_header()?;
+                }
                 let facets = case.as_ref().map(|case| driver.facets(case)).unwrap_or_default();
                 origins.push(Origin { line: row.line(), facets });
                 cases.push(case);

@@ -34,8 +34,11 @@ pub struct Field {
 
 impl Field {
     /// Its value in a beat that is given as words, the lowest first.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, words: &[u64]) -> u128 {
+        if let Some((word, shift, mask)) = self.within_a_word() {
+            return (words[word] >> shift & mask).into();
+        }
         let value = self.pieces().fold(0, |value, (word, shift)| {
             let bits = u128::from(words[word]);
             value | if shift < 0 { bits >> -shift } else { bits << shift }
@@ -44,12 +47,23 @@ impl Field {
     }
 
     /// Gives it the low bits of `value` in such a beat.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, words: &mut [u64], value: u128) {
+        if let Some((word, shift, mask)) = self.within_a_word() {
+            words[word] = words[word] & !(mask << shift) | (value as u64 & mask) << shift;
+            return;
+        }
         for (word, shift) in self.pieces() {
             let placed = |bits: u128| (if shift < 0 { bits << -shift } else { bits >> shift }) as u64;
             words[word] = words[word] & !placed(self.mask()) | placed(value & self.mask());
         }
+    }
+
+    /// The usual case: the one word that holds it, where it starts there, and its mask.
+    #[inline(always)]
+    fn within_a_word(&self) -> Option<(usize, u32, u64)> {
+        let shift = self.low % 64;
+        (1..=64 - shift).contains(&self.width).then(|| (self.low as usize / 64, shift, u64::MAX >> (64 - self.width)))
     }
 
     /// Each word that holds some of its bits, and which of its bits is, or would be, the lowest of that word.

@@ -34,11 +34,16 @@ pub fn values_on(set: InstructionSet, crr: &Crr, requests: &[Request]) -> Vec<Re
     if requests.len() <= MOST_LANES {
         price((requests, &mut replies));
     } else {
-        let chunks = requests.len().div_ceil(LARGEST_CHUNK).next_multiple_of(rayon::current_num_threads());
-        let size = requests.len().div_ceil(chunks).next_multiple_of(MOST_LANES);
+        let size = chunk_size(requests.len());
         requests.par_chunks(size).zip(replies.par_chunks_mut(size)).for_each(price);
     }
     replies
+}
+
+/// How many of `count` requests a thread takes at a go, so that all threads take as many chunks.
+pub(super) fn chunk_size(count: usize) -> usize {
+    let chunks = count.div_ceil(LARGEST_CHUNK).max(1).next_multiple_of(rayon::current_num_threads());
+    count.div_ceil(chunks).max(1).next_multiple_of(MOST_LANES)
 }
 
 struct Chunk<'a> {

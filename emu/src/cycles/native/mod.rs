@@ -47,38 +47,38 @@ impl Translator {
         let (code, here) = (&mut self.code, Operand::Register(y));
         match alu {
             Alu::Const => code.constant(y, k),
-            Alu::And => code.binary(Binary::And, y, other),
-            Alu::Or => code.binary(Binary::Or, y, other),
-            Alu::Xor => code.binary(Binary::Xor, y, other),
-            Alu::Add => code.binary(Binary::Add, y, other),
-            Alu::Sub => code.binary(Binary::Sub, y, b),
+            Alu::And => code.binary(Binary::AND, y, other),
+            Alu::Or => code.binary(Binary::OR, y, other),
+            Alu::Xor => code.binary(Binary::XOR, y, other),
+            Alu::Add => code.binary(Binary::ADD, y, other),
+            Alu::Sub => code.binary(Binary::SUB, y, b),
             Alu::Mul => code.multiply(y, other),
-            Alu::Equal => code.binary(Binary::Compare, y, other),
-            Alu::Less => code.binary(Binary::Compare, y, b),
-            Alu::XorConst => code.binary_constant(Binary::Xor, here, k),
-            Alu::EqualConst => code.binary_constant(Binary::Compare, here, k),
-            Alu::Any => code.binary_constant(Binary::Compare, here, 0),
-            Alu::AddCarry => [b, c].into_iter().for_each(|addend| code.binary(Binary::Add, y, addend)),
-            Alu::AndNot => code.binary_constant(Binary::Xor, here, u64::MAX),
-            Alu::Unless => code.binary_constant(Binary::Sub, here, 1),
+            Alu::Equal => code.binary(Binary::COMPARE, y, other),
+            Alu::Less => code.binary(Binary::COMPARE, y, b),
+            Alu::XorConst => code.binary_constant(Binary::XOR, here, k),
+            Alu::EqualConst => code.binary_constant(Binary::COMPARE, here, k),
+            Alu::Any => code.binary_constant(Binary::COMPARE, here, 0),
+            Alu::AddCarry => [b, c].into_iter().for_each(|addend| code.binary(Binary::ADD, y, addend)),
+            Alu::AndNot => code.binary_constant(Binary::XOR, here, u64::MAX),
+            Alu::Unless => code.binary_constant(Binary::SUB, here, 1),
             Alu::When | Alu::Repeat => code.negate(y),
             Alu::Field | Alu::Insert if turn == 0 => {}
             Alu::Field | Alu::Insert => code.rotate_left(y, turn),
             Alu::Select if self.tested == Some(args[0].place) => {}
-            Alu::Select => code.binary_constant(Binary::Compare, a, 0),
+            Alu::Select => code.binary_constant(Binary::COMPARE, a, 0),
         }
         if k != u64::MAX && matches!(alu, Alu::Add | Alu::AddCarry | Alu::Sub | Alu::Repeat | Alu::Field | Alu::Insert)
         {
-            code.binary_constant(Binary::And, here, k);
+            code.binary_constant(Binary::AND, here, k);
         }
         match alu {
-            Alu::Equal | Alu::EqualConst => code.flag(y, Condition::Equal),
-            Alu::Any => code.flag(y, Condition::Unequal),
-            Alu::Less => code.flag(y, Condition::Below),
-            Alu::AndNot | Alu::When | Alu::Unless => code.binary(Binary::And, y, other),
-            Alu::Insert => code.binary(Binary::Or, y, b),
-            Alu::Select if leader(alu, &operands) == 1 => code.load_if(Condition::Equal, y, c),
-            Alu::Select => code.load_if(Condition::Unequal, y, b),
+            Alu::Equal | Alu::EqualConst => code.flag(y, Condition::EQUAL),
+            Alu::Any => code.flag(y, Condition::UNEQUAL),
+            Alu::Less => code.flag(y, Condition::BELOW),
+            Alu::AndNot | Alu::When | Alu::Unless => code.binary(Binary::AND, y, other),
+            Alu::Insert => code.binary(Binary::OR, y, b),
+            Alu::Select if leader(alu, &operands) == 1 => code.load_if(Condition::EQUAL, y, c),
+            Alu::Select => code.load_if(Condition::UNEQUAL, y, b),
             _ => {}
         }
         self.tested = (alu == Alu::Select && !args[0].is_last).then(|| args[0].place);
@@ -115,8 +115,8 @@ impl Translator {
     /// `args` are the enable, the address and the data.
     fn write(&mut self, memory: &Memory, args: &[Use]) {
         let operands: Vec<_> = args.iter().map(|&arg| self.registers.operand(arg)).collect();
-        self.code.binary_constant(Binary::Compare, operands[0], 0);
-        self.code.unless(Condition::Equal, |code| {
+        self.code.binary_constant(Binary::COMPARE, operands[0], 0);
+        self.code.unless_equal(|code| {
             code.index(operands[1], memory.address_width);
             for (index, &word) in operands[2..].iter().enumerate() {
                 code.load(Register::SPARE, word);

@@ -4,27 +4,39 @@
 //! no register but `rax`, `rcx` and the [`Register`]s, and touches no memory but two slices, whose lengths it works
 //! out. [`Code::run`] checks those lengths.
 
+use iced_x86::Code::*;
+use iced_x86::{Code as Form, Encoder, IcedError, Instruction, MemoryOperand, Register as Name};
 use memmap2::{Mmap, MmapMut};
 
-const RAX: u8 = 0;
-const RCX: u8 = 1;
-/// The addresses of the window and of the store, as the first two arguments.
-const RDI: u8 = 7;
-const RSI: u8 = 6;
+/// The first two arguments of the function.
+const WINDOW: Name = Name::RDI;
+const STORE: Name = Name::RSI;
+/// What a function must leave as it was.
+const SAVED: [Name; 6] = [Name::RBX, Name::RBP, Name::R12, Name::R13, Name::R14, Name::R15];
+/// The words that an instruction's offset of 32 bits can reach.
+const FARTHEST: usize = 1 << 28;
 
-/// `push` of `rbx`, `rbp` and `r12` to `r15`; then `pop` of the same, and `ret`.
-const PROLOGUE: &[u8] = b"\x53\x55\x41\x54\x41\x55\x41\x56\x41\x57";
-const EPILOGUE: &[u8] = b"\x41\x5f\x41\x5e\x41\x5d\x41\x5c\x5d\x5b\xc3";
-
-/// A register that holds a value.
+/// A register that holds a value, by the names of its 64, its lowest 32 and its lowest 8 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Register(u8);
+pub struct Register(Name, Name, Name);
 
 impl Register {
-    pub const ALL: [Self; 11] =
-        [Self(2), Self(3), Self(5), Self(8), Self(9), Self(10), Self(11), Self(12), Self(13), Self(14), Self(15)];
+    pub const ALL: [Self; 11] = [
+        Self(Name::RDX, Name::EDX, Name::DL),
+        Self(Name::RBX, Name::EBX, Name::BL),
+        Self(Name::RBP, Name::EBP, Name::BPL),
+        Self(Name::R8, Name::R8D, Name::R8L),
+        Self(Name::R9, Name::R9D, Name::R9L),
+        Self(Name::R10, Name::R10D, Name::R10L),
+        Self(Name::R11, Name::R11D, Name::R11L),
+        Self(Name::R12, Name::R12D, Name::R12L),
+        Self(Name::R13, Name::R13D, Name::R13L),
+        Self(Name::R14, Name::R14D, Name::R14L),
+        Self(Name::R15, Name::R15D, Name::R15L),
+    ];
     /// Holds a value from one instruction to the next.
-    pub const SPARE: Self = Self(RCX);
+    pub const SPARE: Self = Self(Name::RCX, Name::ECX, Name::CL);
+    const INDEX: Self = Self(Name::RAX, Name::EAX, Name::AL);
 }
 
 /// A word in a register or in memory.
@@ -37,139 +49,164 @@ pub enum Operand {
     Indexed(usize),
 }
 
-/// An operation on two words, by its number in the instruction set.
+/// An operation on two words, by its forms: on a register, on an operand, and with a constant of 8 bits or of 32.
 #[derive(Clone, Copy)]
-pub enum Binary {
-    Add = 0,
-    Or = 1,
-    And = 4,
-    Sub = 5,
-    Xor = 6,
-    Compare = 7,
+pub struct Binary([Form; 4]);
+
+impl Binary {
+    pub const ADD: Self = Self([Add_r64_rm64, Add_rm64_r64, Add_rm64_imm8, Add_rm64_imm32]);
+    pub const SUB: Self = Self([Sub_r64_rm64, Sub_rm64_r64, Sub_rm64_imm8, Sub_rm64_imm32]);
+    pub const AND: Self = Self([And_r64_rm64, And_rm64_r64, And_rm64_imm8, And_rm64_imm32]);
+    pub const OR: Self = Self([Or_r64_rm64, Or_rm64_r64, Or_rm64_imm8, Or_rm64_imm32]);
+    pub const XOR: Self = Self([Xor_r64_rm64, Xor_rm64_r64, Xor_rm64_imm8, Xor_rm64_imm32]);
+    pub const COMPARE: Self = Self([Cmp_r64_rm64, Cmp_rm64_r64, Cmp_rm64_imm8, Cmp_rm64_imm32]);
 }
 
-/// What a comparison found, by its number in the instruction set.
+/// What a comparison found, by the instructions that test it.
 #[derive(Clone, Copy)]
-pub enum Condition {
-    Below = 2,
-    Equal = 4,
-    Unequal = 5,
+pub struct Condition {
+    set: Form,
+    load: Form,
 }
 
-#[derive(Default)]
+impl Condition {
+    pub const BELOW: Self = Self { set: Setb_rm8, load: Cmovb_r64_rm64 };
+    pub const EQUAL: Self = Self { set: Sete_rm8, load: Cmove_r64_rm64 };
+    pub const UNEQUAL: Self = Self { set: Setne_rm8, load: Cmovne_r64_rm64 };
+}
+
 pub struct Assembler {
-    bytes: Vec<u8>,
+    encoder: Encoder,
     /// The words of the window and of the store that the code can reach.
     reach: [usize; 2],
     /// The most that `rax` can hold.
     largest_index: Option<u32>,
 }
 
+/// Adds `$instruction`, in which `$it` is `$operand` as a register or as an address.
+macro_rules! emit {
+    ($code:ident, $it:ident = $operand:expr, $instruction:expr) => {
+        match $code.address($operand) {
+            Ok($it) => $code.emit($instruction),
+            Err($it) => $code.emit($instruction),
+        }
+    };
+}
+
+impl Default for Assembler {
+    fn default() -> Self {
+        let mut code = Self { encoder: Encoder::new(64), reach: [0; 2], largest_index: None };
+        SAVED.into_iter().for_each(|name| code.emit(Instruction::with1(Push_r64, name)));
+        code
+    }
+}
+
 impl Assembler {
     pub fn load(&mut self, to: Register, from: Operand) {
         if from != Operand::Register(to) {
-            self.instruction(&[0x8b], to.0, from);
+            emit!(self, from = from, Instruction::with2(Mov_r64_rm64, to.0, from));
         }
     }
 
     pub fn store(&mut self, to: Operand, from: Register) {
-        self.instruction(&[0x89], from.0, to);
+        emit!(self, to = to, Instruction::with2(Mov_rm64_r64, to, from.0));
     }
 
-    pub fn constant(&mut self, Register(to): Register, value: u64) {
-        let is_long = value > u32::MAX.into();
-        self.bytes.extend([0x40 | u8::from(is_long) << 3 | to >> 3, 0xb8 | to & 7]);
-        self.bytes.extend(&value.to_le_bytes()[..if is_long { 8 } else { 4 }]);
+    pub fn constant(&mut self, to: Register, value: u64) {
+        self.emit(match u32::try_from(value) {
+            Ok(short) => Instruction::with2(Mov_r32_imm32, to.1, short),
+            Err(_) => Instruction::with2(Mov_r64_imm64, to.0, value),
+        });
     }
 
-    pub fn binary(&mut self, op: Binary, to: Register, with: Operand) {
-        self.instruction(&[(op as u8) << 3 | 3], to.0, with);
+    pub fn binary(&mut self, Binary([form, ..]): Binary, to: Register, with: Operand) {
+        emit!(self, with = with, Instruction::with2(form, to.0, with));
     }
 
     /// It may overwrite [`Register::SPARE`].
-    pub fn binary_constant(&mut self, op: Binary, to: Operand, value: u64) {
-        if let Ok(byte) = i8::try_from(value.cast_signed()) {
-            self.instruction(&[0x83], op as u8, to);
-            self.bytes.push(byte.cast_unsigned());
-        } else if let Ok(short) = i32::try_from(value.cast_signed()) {
-            self.instruction(&[0x81], op as u8, to);
-            self.bytes.extend(short.to_le_bytes());
+    pub fn binary_constant(&mut self, Binary([_, long, byte, short]): Binary, to: Operand, value: u64) {
+        if let Ok(value) = i32::try_from(value.cast_signed()) {
+            emit!(self, to = to, Instruction::with2(if i8::try_from(value).is_ok() { byte } else { short }, to, value));
         } else {
             self.constant(Register::SPARE, value);
-            self.instruction(&[(op as u8) << 3 | 1], RCX, to);
+            emit!(self, to = to, Instruction::with2(long, to, Register::SPARE.0));
         }
     }
 
     pub fn multiply(&mut self, to: Register, with: Operand) {
-        self.instruction(&[0x0f, 0xaf], to.0, with);
+        emit!(self, with = with, Instruction::with2(Imul_r64_rm64, to.0, with));
     }
 
     pub fn negate(&mut self, register: Register) {
-        self.instruction(&[0xf7], 3, Operand::Register(register));
+        self.emit(Instruction::with1(Neg_rm64, register.0));
     }
 
     pub fn rotate_left(&mut self, register: Register, bits: u32) {
-        self.instruction(&[0xc1], 0, Operand::Register(register));
-        self.bytes.push(bits as u8);
+        self.emit(Instruction::with2(Rol_rm64_imm8, register.0, bits));
     }
 
     /// 1 if the latest comparison found `condition`, and otherwise 0.
     pub fn flag(&mut self, to: Register, condition: Condition) {
-        self.instruction(&[0x0f, 0x90 | condition as u8], 0, Operand::Register(to));
-        self.instruction(&[0x0f, 0xb6], to.0, Operand::Register(to));
+        self.emit(Instruction::with1(condition.set, to.2));
+        self.emit(Instruction::with2(Movzx_r32_rm8, to.1, to.2));
     }
 
     pub fn load_if(&mut self, condition: Condition, to: Register, from: Operand) {
-        self.instruction(&[0x0f, 0x40 | condition as u8], to.0, from);
+        emit!(self, from = from, Instruction::with2(condition.load, to.0, from));
     }
 
     /// Takes the lowest `bits` of `address` for the [`Operand::Indexed`] that follow.
     pub fn index(&mut self, address: Operand, bits: u32) {
         assert!(bits < 31, "a memory's address has {bits} bits");
         let largest = (1u32 << bits) - 1;
-        self.instruction(&[0x8b], RAX, address);
-        self.binary_constant(Binary::And, Operand::Register(Register(RAX)), largest.into());
+        self.load(Register::INDEX, address);
+        self.binary_constant(Binary::AND, Operand::Register(Register::INDEX), largest.into());
         self.largest_index = Some(largest);
     }
 
-    /// Makes the code of `body`, which is jumped over if the latest comparison found `condition`.
-    pub fn unless(&mut self, condition: Condition, body: impl FnOnce(&mut Self)) {
-        self.bytes.extend([0x0f, 0x80 | condition as u8, 0, 0, 0, 0]);
-        let start = self.bytes.len();
+    /// Makes the code of `body`, which is jumped over if the latest comparison found two words equal.
+    pub fn unless_equal(&mut self, body: impl FnOnce(&mut Self)) {
+        /// Bytes in the jump. Every instruction is encoded as if at address 0.
+        const JUMP: usize = 6;
+
+        let before = self.encoder.take_buffer();
         body(self);
-        let distance = i32::try_from(self.bytes.len() - start).expect("a jump is short");
-        self.bytes[start - 4..start].copy_from_slice(&distance.to_le_bytes());
+        let skipped = self.encoder.take_buffer();
+        self.encoder.set_buffer(before);
+        self.emit(Instruction::with_branch(Je_rel32_64, (JUMP + skipped.len()) as u64));
+        skipped.into_iter().for_each(|byte| self.encoder.write_u8(byte));
         self.largest_index = None;
     }
 
-    /// A 64-bit instruction: its prefix, `opcode`, `register` or the rest of the opcode, and `operand`.
-    fn instruction(&mut self, opcode: &[u8], register: u8, operand: Operand) {
-        let (base, place) = match operand {
-            Operand::Register(Register(other)) => (other, None),
-            Operand::Window(place) => (RDI, Some(place)),
-            Operand::Store(place) | Operand::Indexed(place) => (RSI, Some(place)),
-        };
-        self.bytes.push(0x48 | register >> 3 << 2 | base >> 3);
-        self.bytes.extend(opcode);
-        let Some(place) = place else { return self.bytes.push(0xc0 | (register & 7) << 3 | base & 7) };
-        let mut end = place.saturating_add(1);
-        if let Operand::Indexed(_) = operand {
-            end = end.saturating_add(self.largest_index.expect("an index comes before its use") as usize);
-            self.bytes.extend([0x84 | (register & 7) << 3, 0xc0 | RAX << 3 | base]);
-        } else {
-            self.bytes.push(0x80 | (register & 7) << 3 | base);
-        }
-        self.bytes.extend((place as u32).wrapping_mul(8).to_le_bytes());
-        let reach = &mut self.reach[usize::from(base == RSI)];
-        *reach = end.max(*reach);
+    fn emit(&mut self, instruction: Result<Instruction, IcedError>) {
+        instruction.and_then(|it| self.encoder.encode(&it, 0)).expect("each form has the operands that it takes");
     }
 
-    /// The code, unless the processor is of another kind, the system runs no new code, or a place is 2 GB away.
-    pub fn finish(self) -> Option<Code> {
-        if !cfg!(target_arch = "x86_64") || self.reach.iter().any(|&words| words > 1 << 28) {
+    /// Where `operand` is in memory, which the code then reaches, or else its register.
+    fn address(&mut self, operand: Operand) -> Result<MemoryOperand, Name> {
+        let (base, place, largest_index) = match operand {
+            Operand::Register(register) => return Err(register.0),
+            Operand::Window(place) => (WINDOW, place, 0),
+            Operand::Store(place) => (STORE, place, 0),
+            Operand::Indexed(place) => (STORE, place, self.largest_index.expect("an index comes before its use")),
+        };
+        let reach = &mut self.reach[usize::from(base == STORE)];
+        *reach = place.saturating_add(1 + largest_index as usize).max(*reach);
+        let offset = 8 * place.min(FARTHEST - 1) as i64;
+        Ok(match operand {
+            Operand::Indexed(_) => MemoryOperand::with_base_index_scale_displ_size(base, Name::RAX, 8, offset, 1),
+            _ => MemoryOperand::with_base_displ(base, offset),
+        })
+    }
+
+    /// The code, unless the processor is of another kind, the system runs no new code, or a place is too far away.
+    pub fn finish(mut self) -> Option<Code> {
+        if !cfg!(target_arch = "x86_64") || self.reach.iter().any(|&words| words > FARTHEST) {
             return None;
         }
-        let bytes = [PROLOGUE, &self.bytes, EPILOGUE].concat();
+        SAVED.into_iter().rev().for_each(|name| self.emit(Instruction::with1(Pop_r64, name)));
+        self.emit(Ok(Instruction::with(Retnq)));
+        let bytes = self.encoder.take_buffer();
         let mut pages = MmapMut::map_anon(bytes.len()).ok()?;
         pages.copy_from_slice(&bytes);
         Some(Code { pages: pages.make_exec().ok()?, reach: self.reach })

@@ -45,6 +45,9 @@ pub enum Problem {
     /// Two columns claim the same meaning.
     #[error("columns `{1}` and `{2}` could both be {3}; rename or remove the one that is not")]
     TwoColumns(u64, String, String, String),
+    /// A later row is a header too, with the columns in another order.
+    #[error("this is a second header, with the columns in another order; put each table in a file of its own")]
+    SecondHeader(u64),
     /// It has more than [`MAX_COLUMNS`].
     #[error("more than {MAX_COLUMNS} columns; remove some")]
     TooManyColumns,
@@ -67,7 +70,7 @@ impl Problem {
         use Problem::*;
         match *self {
             Encoding(line) | MissingColumn(line, ..) | TwoColumns(line, ..) => Some(line),
-            Uncomputed(line, _) | Merged(line, _) => Some(line),
+            Uncomputed(line, _) | Merged(line, _) | SecondHeader(line) => Some(line),
             RowTooLong(line) | UnclosedQuote(line) | Row(line, _) => Some(line),
             Io(_) | Workbook(_) | WorkbookTooLarge | NoHeader(_) | TooManyColumns | TooManyRows(_) => None,
         }

@@ -51,6 +51,10 @@ impl Records {
         self.rows.len()
     }
 
+    pub fn clear(&mut self) {
+        self.rows.clear();
+    }
+
     #[inline(always)]
     pub(super) fn get(&self, index: usize) -> Record<'_> {
         let Span { start, first_cell, cells, line, is_plain } = self.rows[index];
@@ -188,7 +192,10 @@ impl<R: BufRead> Splitter<R> {
 /// Makes sure that the longest row fits after the `used` items of `buffer`.
 #[inline]
 fn make_room<T: Copy + Default>(buffer: &mut Vec<T>, used: usize) {
-    if buffer.len() < used + MAX_ROW_BYTES {
+    if buffer.capacity() == 0 {
+        // Fresh zeros cost nothing until they are touched, and a small table touches few.
+        *buffer = vec![T::default(); 2 * MAX_ROW_BYTES];
+    } else if buffer.len() < used + MAX_ROW_BYTES {
         buffer.resize(used + 2 * MAX_ROW_BYTES, T::default());
     }
 }

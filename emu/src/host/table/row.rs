@@ -1,7 +1,7 @@
 //! A row, seen through the columns that its reader asked for.
 
 use super::records::Record;
-use super::{Cell, Header};
+use super::{Cell, Header, Problem, TableError};
 use crate::host::{Fault, Outcome};
 
 /// One row of a table.
@@ -43,6 +43,16 @@ impl<'a> Row<'a> {
     fn cell(self, name: &'a str, place: Option<usize>) -> Cell<'a> {
         let text = place.map_or("", |at| self.record.cell(at));
         Cell::new(name, text, place.map(|at| &self.header.headings[at]), &self.header.conventions)
+    }
+
+    /// Fails the whole table if this row, a bad one, is a header by which the rows below would be read otherwise.
+    pub(crate) fn check_is_no_header(self) -> Result<(), TableError> {
+        let found = self.header.places.iter().flatten().filter_map(|&at| {
+            let is_heading = |cell: &str| cell.trim().eq_ignore_ascii_case(&self.header.headings[at].text);
+            self.record.cells().any(is_heading).then(|| is_heading(self.record.cell(at)))
+        });
+        let (count, is_in_place) = found.fold((0, true), |(count, all), is_in_place| (count + 1, all && is_in_place));
+        if count < 2 || is_in_place { Ok(()) } else { Err(self.header.error(Problem::SecondHeader(self.line()))) }
     }
 
     /// Refuses a row that runs past the header, since its cells have probably slipped.

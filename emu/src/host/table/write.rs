@@ -27,7 +27,7 @@ pub struct Lines(pub Vec<u8>);
 
 impl Lines {
     /// Adds a cell to the current line.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, value: Value) {
         match value {
             Value::Empty => {}
@@ -55,7 +55,7 @@ impl Lines {
     }
 
     /// Adds a cell for each heading of `row`. Any cells past the header go into the last one, so that none is lost.
-    #[inline]
+    #[inline(always)]
     pub fn push_row(&mut self, row: Row) {
         let last = row.header.headings.len() - 1;
         if row.record.is_plain && row.record.len() == last + 1 {

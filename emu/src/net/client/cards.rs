@@ -23,7 +23,7 @@ pub const NO_CARD: &str = "no card";
 const WORKERS: usize = 2;
 /// A batch is cut finer than one share for each card only into shares of at least this many cases, and into at most
 /// this many for each card. Cases of different shares share no work.
-const SMALL_SHARE: usize = 4096;
+const SMALL_SHARE: usize = 8192;
 const MOST_SHARES: usize = 8;
 /// How often a card that another client is using is asked again.
 const RETRY: Duration = Duration::from_millis(20);

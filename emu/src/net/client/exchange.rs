@@ -3,6 +3,7 @@
 //! No clock decides what is lost. The client polls when it sees a gap or hears nothing, and the answer to a poll shows
 //! what became of all that was sent before it. So a slow kernel is never sent the same request twice.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use quantrtl_gen::net::protocol::{Answer, Call, STATUS_EVERY, WINDOW};
@@ -28,7 +29,7 @@ struct Slot {
 
 pub struct Exchange<'a, W> {
     card: &'a mut Connection<W>,
-    requests: Vec<u64>,
+    requests: Cow<'a, [u64]>,
     pages: Vec<Page>,
     slots: Vec<Slot>,
     replies: Vec<u64>,
@@ -46,17 +47,13 @@ pub struct Exchange<'a, W> {
 
 impl<'a, W: Wire> Exchange<'a, W> {
     /// On a session that has just been opened.
-    pub fn new(card: &'a mut Connection<W>, beats: &Beats) -> Result<Self, NetError> {
+    pub fn new(card: &'a mut Connection<W>, beats: &'a Beats) -> Result<Self, NetError> {
         let identity = &card.greeting.identity;
         let (bits, words) = (identity.request_bits as usize, identity.request_words() as usize);
         if beats.width() > bits {
             return Err(NetError::Nonsense("takes narrower beats than the design has"));
         }
-        let mut requests = vec![0; beats.len() * words];
-        requests
-            .chunks_exact_mut(words)
-            .zip(beats.words())
-            .for_each(|(to, beat)| to[..beat.len()].copy_from_slice(beat));
+        let requests = beats.padded_to(words);
         let loads_pool = card.loads_pool.filter(|_| identity.places > 0);
         let loads: Vec<_> = beats.words().map(|beat| loads_pool.is_some_and(|loads| loads(beat))).collect();
         let pages = pages::cut(&loads, words, card.greeting.body_bytes as usize / 8 / words);

@@ -5,6 +5,7 @@ use std::sync::{Condvar, Mutex};
 use std::thread;
 
 use quantrtl_gen::net::protocol::Identity;
+use rayon::ThreadPoolBuilder;
 
 use super::state::State;
 use super::{Model, NAP, Port};
@@ -14,8 +15,10 @@ const SOUND: &str = "neither thread panics";
 
 pub fn serve(port: &Port, identity: Identity, model: Box<dyn Model>) -> io::Result<()> {
     let (state, changed) = (Mutex::new(State::new(port, identity)), Condvar::new());
+    // On a pool of its own, the thread that computes shares its work out without first being put to sleep.
+    let pool = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build().map_err(io::Error::other)?;
     thread::scope(|scope| {
-        let kernel = scope.spawn(|| compute(port, &state, &changed, model));
+        let kernel = scope.spawn(|| pool.install(|| compute(port, &state, &changed, model)));
         let mut inbox = Inbox::default();
         while port.is_open() && !kernel.is_finished() {
             let received = port.receive(&mut inbox).inspect_err(|_| port.close())?;

@@ -88,7 +88,7 @@ fn no_beat_makes_a_model_panic() {
 
 #[test]
 fn with_no_card_left_the_results_so_far_are_kept() {
-    let (on_cards, news) = on_mortal_cards(&options(), 40_000, &[250]);
+    let (on_cards, news) = on_mortal_cards(&options(), 40_000, &[500]);
     let local = results(&options(), 40_000, Engine::Values);
     let kept = on_cards.iter().zip(&local).filter(|(ours, _)| *ours != NO_CARD).collect_vec();
     assert!((4000..40_000).contains(&kept.len()) && kept.iter().all(|(ours, local)| ours == local));
