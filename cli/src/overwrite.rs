@@ -37,7 +37,7 @@ fn is_ours(path: &Path, host: Option<&dyn Host>) -> io::Result<bool> {
         ["{\n", "\n  \"generator\": \"quantrtl "],
         ["$", "$version\n    quantrtl "],
         ["$", "$scope module quantrtl_player "],
-        ["<?xml", "<testsuite name=\"quantrtl verify "],
+        ["<testsuite", "<testsuite name=\"quantrtl verify "],
         ["\u{fffd}NUMPY", "} # quantrtl"],
     ];
     /// One design for each list of result columns.

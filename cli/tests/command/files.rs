@@ -53,10 +53,11 @@ fn bad_rows_keep_their_places_across_batches() {
 #[test]
 fn a_second_table_with_its_columns_in_another_order_fails_the_file() {
     let desk = Desk::new();
-    desk.write("same.csv", many_rows(2).repeat(2));
-    desk.shell("quantrtl run sub same.csv").ends(1, "5 rows (1 failed)");
-    desk.write("other.csv", many_rows(20_000) + "B,A\n3c00,4000\n");
-    desk.refuses("quantrtl run sub other.csv -o out.csv --threads 1", "other.csv:20002: this is a second header");
+    let chain = |rows| format!("kind,spot,strike,years,rate,vol\n{}", "put,50,55,1,0.1,0.4\n".repeat(rows));
+    desk.write("same.csv", chain(2).repeat(2));
+    desk.shell("quantrtl run crr same.csv").ends(1, "5 rows (1 failed)");
+    desk.write("other.csv", chain(20_000) + "Kind,Strike,Spot,Years,Rate,Vol\nput,55,50,1,0.1,0.4\n");
+    desk.refuses("quantrtl run crr other.csv -o out.csv --threads 1", "other.csv:20002: this is a second header");
     assert!(!desk.path("out.csv").exists());
 }
 

@@ -113,7 +113,7 @@ fn instances_within_gathered_instances_are_gathered_too() {
         });
         let x = m.input("x", 16);
         let chains = (0..7).map(|index| m.instance(&format!("chain_{index}"), &chain, &[("x", x + 1000 * index)]));
-        m.output("last", chains.last().unwrap().output("y"));
+        m.output("all", m.vector(chains.map(|chain| chain.output("y"))));
     });
     let mut circuit = Circuit::new(&design, Options::default());
     assert_eq!(circuit.design.graph.copies, [1, 7, 21]);
@@ -121,7 +121,7 @@ fn instances_within_gathered_instances_are_gathered_too() {
         drive(&mut circuit, &[("x", cycle)]);
         circuit.step();
     }
-    assert_eq!([read(&mut circuit, "chain_4.stage_1.y"), read(&mut circuit, "last")], [4088, 6127]);
+    assert_eq!([read(&mut circuit, "chain_4.stage_1.y"), read(&mut circuit, "all") >> 96], [4088, 6127]);
 }
 
 #[test]
