@@ -2,6 +2,7 @@
 //!
 //! A section is a file in `sections` and a line in [`sections::ALL`].
 
+mod process;
 mod report;
 mod rival;
 mod sections;

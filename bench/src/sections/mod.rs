@@ -3,6 +3,7 @@
 mod cdo;
 mod crr;
 mod cycles;
+mod growth;
 mod kernels;
 mod run;
 mod serve;
@@ -24,6 +25,7 @@ pub const ALL: &[(&str, Section)] = &[
     ("diffusion", kernels::diffusion),
     ("run", run::command),
     ("serve", serve::values),
+    ("growth", growth::commands),
 ];
 
 /// The formats that are timed beside binary64.

@@ -3,14 +3,12 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::process::Command;
-use std::time::Instant;
 
 use quantrtl_golden::option::{Terms, realistic_chain};
 
 use crate::Result;
+use crate::process::measure;
 use crate::report::{figure, heading, row};
-use crate::rival::output;
 
 const ROUNDS: usize = 5;
 
@@ -24,19 +22,13 @@ pub fn write_chain(path: &Path, rows: usize) -> Result {
     Ok(file.flush()?)
 }
 
-/// The seconds in all, those of pricing, and the most memory in MB, which GNU `time` measures.
+/// The seconds in all, those of pricing, and the most memory in MB.
 fn run_in(dir: &Path, threads: usize) -> Result<[f64; 3]> {
-    let mut command = Command::new("time");
-    command.args(["-f", "%M", "-o", "memory"]).arg(std::env::current_exe()?.with_file_name("quantrtl"));
-    command.args(["run", "crr", "chain.csv", "-o", "prices.csv", "--stats", "stats.json", "--threads"]);
-    let start = Instant::now();
-    output(command.arg(threads.to_string()).current_dir(dir))?;
-    let seconds = start.elapsed().as_secs_f64();
-
+    let line = format!("run crr chain.csv -o prices.csv --stats stats.json --threads {threads}");
+    let [seconds, memory] = measure(dir, &line)?;
     let stats: serde_json::Value = serde_json::from_slice(&fs::read(dir.join("stats.json"))?)?;
-    let kibibytes: f64 = fs::read_to_string(dir.join("memory"))?.trim().parse()?;
     ["prices.csv", "stats.json"].iter().try_for_each(|name| fs::remove_file(dir.join(name)))?;
-    Ok([seconds, stats["seconds"].as_f64().ok_or("the stats have no seconds")?, kibibytes * 1024e-6])
+    Ok([seconds, stats["seconds"].as_f64().ok_or("the stats have no seconds")?, memory])
 }
 
 pub fn command() -> Result {

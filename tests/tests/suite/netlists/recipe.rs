@@ -150,7 +150,7 @@ impl<'m> Recipe<'m> {
             _ => module(library, self.style, seed, depth),
         };
         let (chained, mut outputs) = (self.rng.random_ratio(1, 3), Vec::<Signal>::new());
-        for index in 0..*[1, 2, 4, 13][..4 - depth.min(1) as usize].choose(&mut self.rng).unwrap() {
+        for index in 0..*[1, 2, 7, 13][..4 - depth.min(1) as usize].choose(&mut self.rng).unwrap() {
             let placed = self.m.instance(&format!("child_{}_{index}", self.signals.len()), &child, &[]);
             for port in child.ports.iter().filter(|port| port.name != Module::RESET) {
                 match (port.direction, &*port.name, outputs.last()) {
