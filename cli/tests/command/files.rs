@@ -41,13 +41,13 @@ fn rows_keep_their_order_across_batches_and_threads() {
 #[test]
 fn bad_rows_keep_their_places_across_batches() {
     let desk = Desk::new();
-    let cell = |row: usize| if row.is_multiple_of(9_999) { "zz".to_owned() } else { format!("{row:x}") };
+    let cell = |row: usize| if row.is_multiple_of(999) { "zz".to_owned() } else { format!("{row:x}") };
     desk.write("in.csv", (0..40_000).fold("a\n".to_owned(), |text, row| text + &cell(row) + "\n"));
     let ran =
-        desk.shell("quantrtl run convert --from u32 --to f32 in.csv --threads 1").ends(1, "40000 rows (5 failed)");
+        desk.shell("quantrtl run convert --from u32 --to f32 in.csv --threads 1").ends(1, "40000 rows (41 failed)");
     let expected = |row| if cell(row) == "zz" { String::new() } else { format!("{:08x}", (row as f32).to_bits()) };
     assert!((0..40_000).map(expected).eq(ran.column("y")));
-    assert!(ran.err.contains("in.csv:39998: a `zz`"), "{}", ran.err);
+    assert!(ran.err.contains("in.csv:39962: a `zz`"), "{}", ran.err);
 }
 
 #[test]
