@@ -11,16 +11,21 @@ use quantrtl_gen::net::protocol::{Call, WINDOW, design_hash};
 
 use crate::{Desk, PROGRAM, repository};
 
-/// `quantrtl serve` on a free port, until it is dropped.
-struct Served {
+/// `quantrtl serve`, until it is dropped.
+pub struct Served {
     child: Child,
     address: String,
 }
 
 impl Served {
+    /// On a free port.
     fn new(words: &str) -> Self {
+        Self::as_typed(&format!("{words} --listen 127.0.0.1:0"))
+    }
+
+    pub fn as_typed(words: &str) -> Self {
         let mut command = Command::new(PROGRAM);
-        command.args(["serve", "--listen", "127.0.0.1:0"]).args(words.split(' ')).current_dir(repository());
+        command.arg("serve").args(words.split_whitespace()).current_dir(repository());
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { child, address }

@@ -2,17 +2,20 @@
 //!
 //! A page's commands run in order in one folder. A comment on the line can say that it `takes minutes`, which leaves it
 //! to the soak, that it `needs` something that a test cannot have, that it `exits 1`, or that it `prints` what the
-//! page shows.
+//! page shows. Commands that take a fixed port are left to the soak too.
 
 use std::fs;
 
+use crate::cards::Served;
 use crate::{Desk, repository};
 
 /// The commands in a page's `sh` blocks that use the program or its output, with continued lines joined.
 fn commands(page: &str) -> Vec<String> {
     let page = page.replace("\\\n", "").replace("cargo run --release --", "quantrtl");
     let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix("sh\n"));
-    let is_ours = |line: &&str| line.split([' ', '(']).any(|word| word == "quantrtl" || word.starts_with("out/"));
+    let is_ours = |line: &&str| {
+        line.split([' ', '(']).any(|word| word == "quantrtl" || word.starts_with("out/") || word.ends_with(".py"))
+    };
     blocks
         .flat_map(str::lines)
         .filter(is_ours)
@@ -27,9 +30,15 @@ fn run_pages(with_slow: bool) {
     let mut count = 0;
     for page in pages {
         let (desk, text) = (Desk::new(), fs::read_to_string(&page).unwrap());
+        let mut cards = Vec::new();
         for line in commands(&text) {
-            let comment = line.split_once(" # ").map_or("", |(_, comment)| comment);
-            if comment.contains("needs") || (comment.contains("minute") && !with_slow) {
+            let (command, comment) = line.split_once(" # ").unwrap_or((&line, ""));
+            let served = command.strip_prefix("quantrtl serve ");
+            let is_for_soak = comment.contains("minute") || served.is_some() || command.contains("127.0.0.1");
+            if comment.contains("needs") || (is_for_soak && !with_slow) {
+                continue;
+            } else if let Some(words) = served {
+                cards.push(Served::as_typed(words));
                 continue;
             }
             let ran = desk.shell(&line);
