@@ -16,8 +16,8 @@ use rand_chacha::ChaCha8Rng;
 use recipe::{Style, TICK};
 
 /// A reset of two to this power cycles is long enough to flush every unknown bit out of a recipe.
-const WARM_UP: u32 = 7;
-const CYCLES: usize = 200;
+const WARM_UP: u32 = 8;
+const CYCLES: usize = 330;
 
 /// One netlist for each seed, side by side. Their outputs are zero until they have warmed up.
 fn design(seeds: Range<u64>, style: Style) -> Arc<Module> {
