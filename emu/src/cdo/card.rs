@@ -13,6 +13,7 @@ use quantrtl_golden::credit::{Factor, Point};
 
 use super::job::{self, Job, Words};
 use super::program::{Plan, Program};
+use crate::bench::Beats;
 use crate::net::Model;
 
 /// The most points in a job, and about the most words that the jobs of one answer may read and give.
@@ -63,14 +64,13 @@ impl Model for Engine {
     }
 
     fn answer(&mut self, requests: &[u64], replies: &mut Vec<u64>) -> usize {
-        let [beat_in, beat_out] = self.widths().map(|width| width.div_ceil(64) as usize);
+        let [beat_in, beat_out] = self.widths().map(|width| Beats::stride(width as usize));
         let Self { chip, protocol, channels } = self;
-        let [kind, number, tag] = ["kind", "channel", "tag"].map(|name| protocol.point.field(name));
+        let [number, tag] = ["channel", "tag"].map(|name| protocol.point.field(name));
         let (mut jobs, mut words, mut taken) = (Vec::new(), 0, 0);
         for beat in requests.chunks_exact(beat_in) {
             let channel = channels.entry(number.read(beat) as u32 % chip.channels).or_insert(Some(Channel::default()));
-            let kind = [Kind::Step, Kind::Round, Kind::Threshold, Kind::Point][kind.read(beat) as usize];
-            match channel.as_mut().and_then(|channel| channel.take(chip, protocol, kind, beat)) {
+            match channel.as_mut().and_then(|channel| channel.take(chip, protocol, Kind::of(beat), beat)) {
                 Some(Some(job)) => {
                     words += job.program.results * beat_out + job.program.rounds.len();
                     jobs.push((tag.read(beat), job));

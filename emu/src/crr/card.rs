@@ -15,7 +15,7 @@ pub fn model(design: &Design) -> Option<Box<dyn Model>> {
 
 impl Model for Crr {
     fn widths(&self) -> [u32; 2] {
-        Fields::new(self).widths
+        [self.request().width(), self.reply().width()]
     }
 
     fn answer(&mut self, requests: &[u64], replies: &mut Vec<u64>) -> usize {

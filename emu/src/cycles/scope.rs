@@ -56,8 +56,9 @@ type Rank = Option<(usize, Vec<Option<u32>>)>;
 pub(super) fn scopes(top: &Arc<Module>, cells: bool, graph: &mut Graph) -> Vec<Scope> {
     let mut scopes: Vec<Scope> = Vec::new();
     let mut waiting: HashMap<*const Module, Vec<(Rank, Member)>> = HashMap::new();
-    let sizes = sizes(top);
-    for module in top.hierarchy().into_iter().rev() {
+    let modules = top.hierarchy();
+    let sizes = sizes(&modules);
+    for module in modules.into_iter().rev() {
         let is_cell = cells && module.cell.is_some();
         let is_large = !is_cell && sizes[&Arc::as_ptr(&module)] >= NODES_A_PORT * module.ports.len();
         let fewest = match module.cell.filter(|_| is_cell) {
@@ -95,16 +96,16 @@ pub(super) fn scopes(top: &Arc<Module>, cells: bool, graph: &mut Graph) -> Vec<S
     scopes
 }
 
-/// The nodes in each module and all that it places.
-fn sizes(top: &Arc<Module>) -> HashMap<*const Module, usize> {
+/// The nodes in each module and all that it places, which must come before it.
+fn sizes(modules: &[Arc<Module>]) -> HashMap<*const Module, usize> {
     /// What a cell or a memory counts as.
     const HEAVY: usize = 20;
 
     let mut sizes = HashMap::new();
-    for module in top.hierarchy() {
+    for module in modules {
         let own = module.nodes.len() + HEAVY * module.memories.len();
         let within: usize = module.instances.iter().map(|instance| sizes[&Arc::as_ptr(&instance.module)]).sum();
-        sizes.insert(Arc::as_ptr(&module), if module.cell.is_some() { HEAVY } else { own + within });
+        sizes.insert(Arc::as_ptr(module), if module.cell.is_some() { HEAVY } else { own + within });
     }
     sizes
 }

@@ -92,11 +92,15 @@ fn batch_rows<D: Tabular>(driver: &D, variants: usize, engine: &mut Engine) -> u
     (driver.batch() / variants.max(1)).clamp(1, most)
 }
 
+/// The columns in which a table of results ends.
+fn last_columns<D: Tabular>(driver: &D) -> Vec<&str> {
+    driver.results().into_iter().chain(D::HAS_STATUS.then_some("status")).collect()
+}
+
 fn write_headers<D: Tabular>(driver: &D, header: &Header, outputs: &mut Outputs) -> std::io::Result<()> {
     let variant = driver.variants().map(|(column, _)| column);
     let mut lines = Lines::default();
-    let results = [variant.as_slice(), &driver.results(), D::HAS_STATUS.then_some("status").as_slice()].concat();
-    write_header(&mut lines, header, &results);
+    write_header(&mut lines, header, &[variant.as_slice(), &last_columns(driver)].concat());
     outputs.results.write_all(&lines.0)?;
     if let (Some(extra), Some(columns)) = (&mut outputs.extra, extra_columns::<D>()) {
         writeln!(extra, "{}", [&["row"], variant.as_slice(), columns].concat().join(","))?;
@@ -113,13 +117,12 @@ pub(super) fn wrote<D: Tabular>(driver: &D, start: &str) -> bool {
         return before.starts_with("row,") && before.matches(',').count() <= 2;
     }
     // A user's table may have the same headings. In ours a row has results and says `ok`, or has none and says why.
-    let results = driver.results();
     let is_answered = |row: &str| {
         let mut cells = row.rsplit(',');
         let is_ok = cells.next() == Some("ok");
-        cells.take(results.len()).all(|cell| cell.is_empty() != is_ok)
+        cells.take(driver.results().len()).all(|cell| cell.is_empty() != is_ok)
     };
-    ends_with(&[&results[..], D::HAS_STATUS.then_some("status").as_slice()].concat()).is_some()
+    ends_with(&last_columns(driver)).is_some()
         && first.filter(|row| D::HAS_STATUS && row.matches('"').count() % 2 == 0).is_none_or(is_answered)
         && Table::open(&Source::text("", header), &driver.columns(), Conventions::default()).is_ok()
 }

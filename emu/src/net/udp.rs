@@ -57,9 +57,9 @@ impl Outbox {
         let run = Transmit { destination, ecn: None, contents: &self.bytes, segment_size, src_ip: None };
         let sent = udp.state.try_send((&udp.socket).into(), &run);
         // A device that cannot cut runs says so at the first, which is then lost like any other datagram.
-        let was_too_early = self.bytes.len() > length && udp.state.max_gso_segments() == 1;
+        let was_refused = self.bytes.len() > length && udp.state.max_gso_segments() == 1;
         self.bytes.clear();
-        sent.or_else(|error| if is_loss(&error) || was_too_early { Ok(()) } else { Err(error) })
+        sent.or_else(|error| if is_loss(&error) || was_refused { Ok(()) } else { Err(error) })
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a book takes on one card, from a sample of it on the `cycles` engine.
 
-use quantrtl_emu::bench::Ports;
+use quantrtl_emu::bench::{Beats, Ports};
 use quantrtl_emu::host::{HostError, Workload};
 use quantrtl_gen::design::Interface;
 use quantrtl_gen::net::protocol::{BODY_WORDS, HEADER_BYTES};
@@ -44,7 +44,7 @@ impl Cost {
             return Err(Error::Unusable("a card needs a kernel with streams, such as crr, not an operator".into()));
         }
         let ports = Ports::of(&hardware);
-        let words = [ports.request_width(), ports.reply_width()].map(|bits| bits.div_ceil(64));
+        let words = [ports.request_width(), ports.reply_width()].map(Beats::stride);
         let settings = plan.design.settings();
         let channels: u32 = settings.key("channels").map_or(1, |key| settings.get(key.name));
 

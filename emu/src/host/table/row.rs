@@ -20,12 +20,7 @@ impl<'a> Row<'a> {
     /// The cells of the first `N` columns that were asked for, in the order asked.
     #[inline(always)]
     pub fn cells<const N: usize>(self) -> [Cell<'a>; N] {
-        // `array::from_fn` is not inlined here, and passes each cell through memory.
-        let mut cells = [self.cell("", None); N];
-        for (column, cell) in cells.iter_mut().enumerate() {
-            *cell = self.get(column);
-        }
-        cells
+        std::array::from_fn(|column| self.get(column))
     }
 
     /// The cell of the column that was asked for at this index.
